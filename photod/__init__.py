@@ -1,0 +1,1 @@
+"""A daemon that orients, tags and de-duplicates a household's photos."""

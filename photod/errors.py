@@ -1,0 +1,9 @@
+"""The errors whose messages are written for users."""
+
+
+class PhotodError(Exception):
+    """A failure that the command line prints as one message, with exit code 1."""
+
+
+class UnreadablePhoto(PhotodError):
+    """A file that cannot be read as a photo. The message is the cause, without the path."""

@@ -1,0 +1,27 @@
+"""What a file says about its picture."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Metadata:
+    format: str  # by content: JPEG, HEIF, AVIF, PNG, WEBP, TIFF or RAW
+    width: int  # as displayed, after the file's own orientation
+    height: int
+    taken_at: str | None = None  # 2024-05-01T09:00:00, then fraction and offset where known
+    lat: float | None = None
+    lon: float | None = None
+    camera: str | None = None
+    orientation: int | None = None  # the EXIF value, 1 to 8, where the file has one
+    camera_oriented: bool = False  # a camera that senses which way is up recorded it
+    camera_original: bool = False  # as the camera wrote it, not saved again by another program
+    bit_depth: int = 8  # per channel
+    pages: int = 1  # pages or animation frames
+    has_alpha: bool = False  # some pixel is not opaque
+    has_video: bool = False  # a motion photo's embedded clip
+    quality: int | None = None  # the JPEG quality that the quantisation tables amount to
+    xmp_date: str | None = None  # a date from XMP or IPTC, as precise as it was given
+    caption: str | None = None
+    keywords: tuple[str, ...] = ()
+    faces: tuple[str, ...] = ()  # the names on face regions
+    rating: int | None = None
