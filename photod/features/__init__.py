@@ -1,0 +1,1 @@
+"""Pixels to a Description, by the network or by Vailaya's hand-made features."""

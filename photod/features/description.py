@@ -1,0 +1,29 @@
+"""What a back end makes of a picture, and the part of it that the catalog keeps."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]  # (height, width, 3), RGB
+Floats = NDArray[np.float32]
+
+GRID = 12  # cells along each side of the picture, whatever its shape
+
+
+def turned(pixels: Pixels, degrees: int) -> Pixels:
+    """Turn clockwise by a multiple of 90 degrees."""
+    return np.ascontiguousarray(np.rot90(pixels, -(degrees // 90)))
+
+
+@dataclass(frozen=True)
+class Description:
+    embedding: Floats  # (dimensions,), of unit length: what the picture shows
+    grid: Floats  # (GRID, GRID, channels): what each cell shows
+
+
+class Backend(Protocol):
+    name: str
+
+    def describe(self, pixels: Pixels) -> Description: ...
