@@ -83,7 +83,7 @@ def _companion_names(path: Path) -> list[str]:
 
 
 def _takeout_names(path: Path) -> list[str]:
-    """Takeout describes IMG.JPG in IMG.JPG.json or IMG.JPG.supplemental-metadata.json, and IMG(1).JPG in ...(1).json."""
+    """Takeout describes IMG.JPG in IMG.JPG.json, IMG.JPG.supplemental-metadata.json; IMG(1).JPG in ...(1).json."""
     forms = [(path.name, ""), (path.stem, "")]
     first, bracket, number = path.stem.rpartition("(")
     if bracket and number.endswith(")") and number[:-1].isdigit():

@@ -1,44 +1,129 @@
 """A file to its hash, metadata and pixels."""
 
+import errno
 import hashlib
 import io
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
+from PIL.ExifTags import Base
 
 from photod.errors import UnreadablePhoto
+from photod.media import jpeg, raster
+from photod.media.describe import Found, describe
 from photod.media.digest import open_regular
+from photod.media.limits import CUT_SHORT, MAX_PIXELS, NOT_AN_IMAGE, TOO_MANY_PIXELS, check_bytes
 from photod.media.metadata import Metadata
+from photod.media.names import is_raw_name
+from photod.media.pixels import Pixels
+from photod.media.quiet import silenced_stderr
+from photod.media.sniff import holds_sensor_data, may_hold_sensor_data, sniff
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit takes a 200 MP phone photo for a bomb
+warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd tags, which real files are full of
+
+_LARGEST_HELD_IN_MEMORY = 64 * 2**20
+_WORDS_FOR_CUT_SHORT = ("truncated", "end of file", "not enough", "eof")
 
 
 @dataclass(frozen=True)
 class Photo:
     sha256: str
     metadata: Metadata
-    pixels: NDArray[np.uint8]
+    pixels: Pixels  # (height, width, 3), sRGB, as displayed
 
 
 def read_photo(path: Path, side: int = 448) -> Photo:
-    with open_regular(path) as file:
-        data = file.readall()
-    try:
-        image = Image.open(io.BytesIO(data))
-        exif = image.getexif()
-        width, height = image.size[::-1] if exif.get(0x112, 1) > 4 else image.size
-        taken = exif.get_ifd(0x8769).get(0x9003)
-        taken = taken and taken.replace(":", "-", 2).replace(" ", "T")
-        metadata = Metadata(str(image.format), width, height, taken, camera=exif.get(0x110))
-        image.draft("RGB", (image.width * side // max(image.size), image.height * side // max(image.size)))
-        if max(image.size) > side * 10 // 7:
-            image.thumbnail((side, side))
-        pixels = np.array(ImageOps.exif_transpose(image).convert("RGB"))
-    except Exception as error:
-        raise UnreadablePhoto("not an image") from error
-    return Photo(hashlib.sha256(data).hexdigest(), metadata, pixels)
+    """Hash, describe and decode a file. Every failure is an UnreadablePhoto.
+
+    The long side of the pixels is between `side` and 10/7 of it, or the picture's own if that is smaller.
+    """
+    with _opened(path) as (file, kind):
+        found, pixels = _decode(file, kind, side)
+        file.seek(0)
+        if isinstance(file, io.BytesIO):
+            digest = hashlib.sha256(file.getvalue())  # unlike a buffer of it, this is not a copy
+        else:
+            digest = hashlib.file_digest(file, "sha256")  # type: ignore[arg-type]
+        return Photo(digest.hexdigest(), describe(found), pixels)
 
 
 def read_image(path: Path) -> Image.Image:
-    return ImageOps.exif_transpose(Image.open(path))
+    """The whole picture as displayed, with its alpha, profile and depth where Pillow can hold them."""
+    with _opened(path) as (file, kind):
+        if kind == "JPEG":
+            image = jpeg.read_whole(file.read())
+        elif kind == "RAW":
+            from photod.media import raw
+
+            with silenced_stderr():
+                image = raw.read_whole(file)
+        else:
+            with silenced_stderr(kind == "TIFF"):
+                image = raster.read_whole(file, kind)
+    image.info = {key: image.info[key] for key in ("icc_profile", "transparency", "dpi") if key in image.info}
+    with suppress(Exception):  # Pillow may have parsed the EXIF already, and must not turn the picture again
+        image.getexif().pop(Base.Orientation, None)
+    return image
+
+
+def _decode(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
+    if kind == "JPEG":
+        return jpeg.read(file.read(), side)
+    with silenced_stderr(kind in ("RAW", "TIFF")):
+        if kind == "RAW":
+            from photod.media import raw
+
+            return raw.read(file, side)
+        return raster.read(file, kind, side)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[IO[bytes], str]]:
+    """The file's content and format. Whatever a decoder raises inside becomes an UnreadablePhoto."""
+    with open_regular(path) as source:
+        size = os.fstat(source.fileno()).st_size
+        check_bytes(size)
+        file: IO[bytes] = io.BytesIO(source.readall()) if size <= _LARGEST_HELD_IN_MEMORY else io.BufferedReader(source)
+        kind = "image"
+        try:
+            kind = _format(file, path.name)
+            file.seek(0)
+            yield file, kind
+        except UnreadablePhoto:
+            raise
+        except Exception as error:  # decoders raise every type there is
+            raise UnreadablePhoto(_cause(error, kind)) from error
+
+
+def _format(file: IO[bytes], name: str) -> str:
+    kind = sniff(file.read(64))
+    if kind == "TIFF" and holds_sensor_data(file):
+        return "RAW"
+    # The oldest RAW formats have no signature, so only LibRaw can tell.
+    if (kind in ("TIFF", None) and is_raw_name(name)) or (kind == "TIFF" and may_hold_sensor_data(file)):
+        from photod.media import raw
+
+        with silenced_stderr():
+            kind = "RAW" if raw.is_known(file) else kind
+    if kind is None:
+        raise UnreadablePhoto(NOT_AN_IMAGE)
+    return kind
+
+
+def _cause(error: Exception, kind: str) -> str:
+    if isinstance(error, Image.DecompressionBombError):
+        return TOO_MANY_PIXELS
+    if isinstance(error, MemoryError):
+        return "too large for the memory that is free"
+    if isinstance(error, OSError) and error.errno == errno.EIO:
+        return "input/output error"
+    if isinstance(error, EOFError) or any(words in str(error).lower() for words in _WORDS_FOR_CUT_SHORT):
+        return CUT_SHORT
+    return f"the {kind} data is damaged, or of a kind that cannot be decoded"

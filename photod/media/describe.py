@@ -1,0 +1,77 @@
+"""EXIF, XMP and IPTC joined into one Metadata."""
+
+from dataclasses import dataclass, field
+
+from PIL.ExifTags import Base
+
+from photod.errors import UnreadablePhoto
+from photod.media.cameras import camera_name, is_boilerplate, senses_orientation, shows_editing
+from photod.media.exif import Exif
+from photod.media.iptc import parse_iptc
+from photod.media.metadata import Metadata
+from photod.media.values import distinct
+from photod.media.xmp import Xmp, parse_xmp
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a format's reader finds in a file, besides the pixels."""
+
+    format: str
+    size: tuple[int, int]  # as displayed
+    exif: Exif = field(default_factory=Exif)
+    orientation: int | None = None  # the file's own, where the decoder has reset the tag
+    xmp: bytes = b""
+    iptc: bytes = b""
+    caption: str | None = None  # from a field of the format's own
+    camera: str | None = None  # these two for formats older than EXIF
+    taken_at: str | None = None
+    camera_layout: bool = False  # the container is built as cameras build it
+    bit_depth: int = 8
+    pages: int = 1
+    has_alpha: bool = False
+    has_video: bool = False
+    quality: int | None = None
+
+
+def describe(found: Found) -> Metadata:
+    exif, xmp = found.exif, _embedded_xmp(found.xmp)
+    iptc = parse_iptc(found.iptc) if found.iptc else Xmp()
+    camera = camera_name(exif.text(Base.Make), exif.text(Base.Model)) or found.camera
+    taken_at = exif.taken_at or found.taken_at
+    lat, lon = exif.position or (xmp.lat, xmp.lon)
+    orientation = found.orientation if found.orientation in range(1, 9) else exif.orientation
+    captions = [xmp.caption, iptc.caption, exif.text(Base.ImageDescription), found.caption]
+    captions += map(exif.windows_text, (Base.XPTitle, Base.XPComment, Base.XPSubject))
+    windows_keywords = (exif.windows_text(Base.XPKeywords) or "").split(";")
+    stars = exif.main.integer(Base.Rating)
+    unedited = found.camera_layout and camera is not None and not shows_editing(exif, found.size, xmp.software)
+    return Metadata(
+        format=found.format,
+        width=found.size[0],
+        height=found.size[1],
+        taken_at=taken_at,
+        lat=lat,
+        lon=lon,
+        camera=camera,
+        orientation=orientation,
+        camera_oriented=senses_orientation(exif, camera, taken_at) if orientation == 1 else orientation is not None,
+        camera_original=found.format == "RAW" or unedited,
+        bit_depth=found.bit_depth,
+        pages=found.pages,
+        has_alpha=found.has_alpha,
+        has_video=found.has_video,
+        quality=found.quality,
+        xmp_date=xmp.date or iptc.date,
+        caption=next((caption for caption in captions if caption and not is_boilerplate(caption, exif)), None),
+        keywords=distinct([*xmp.keywords, *iptc.keywords, *windows_keywords]),
+        faces=xmp.faces,
+        rating=xmp.rating or (stars if stars in range(1, 6) else None),
+    )
+
+
+def _embedded_xmp(packet: bytes) -> Xmp:
+    try:
+        return parse_xmp(packet) if packet else Xmp()
+    except UnreadablePhoto:
+        return Xmp()  # the picture is still good

@@ -1,0 +1,130 @@
+"""JPEG: the fast path, since nearly every photo is one."""
+
+import io
+import re
+from contextlib import suppress
+
+import numpy as np
+import simplejpeg
+from PIL import Image
+from PIL.ExifTags import Base
+from PIL.JpegImagePlugin import JpegImageFile
+
+from photod.errors import UnreadablePhoto
+from photod.media.describe import Found
+from photod.media.exif import Exif
+from photod.media.limits import CUT_SHORT, check_pixels
+from photod.media.pixels import Pixels, displayed_size, render, shrink, to_srgb, turn, turn_image
+from photod.media.segments import APP0, APP1, APP13, Picture, Segments
+
+MAGIC = b"\xff\xd8\xff"
+_END = b"\xff\xd9"
+_XMP = b"http://ns.adobe.com/xap/1.0/\0"
+_CLIP = re.compile(rb"ftyp(?:mp4[12]|iso[m2-6]|qt  |avc1|3gp)")
+_PREVIEW, _OTHER_VIEW = 1, 2
+_LARGEST_SIDE_FROM_PREVIEW = 640  # a closer look must see the picture itself, and any damage in it
+_MISSING_DATA_GREY = 128
+
+
+def read(data: bytes, side: int) -> tuple[Found, Pixels]:
+    segments = Segments(data)
+    frame, exif, pictures = segments.frame(), exif_of(segments), segments.pictures()
+    check_pixels(*frame.size)
+    if any(picture.kind == _OTHER_VIEW and picture.start < len(data) < picture.end for picture in pictures):
+        raise UnreadablePhoto(CUT_SHORT)
+    pixels = _from_preview(segments, pictures, side)
+    if pixels is None:
+        pixels = decode(segments, side)
+    views = [view for view in pictures[1:] if view.kind == _OTHER_VIEW and data.startswith(MAGIC, view.start)]
+    found = Found(
+        "JPEG",
+        displayed_size(frame.size, exif.orientation),
+        exif,
+        xmp=segments.first(APP1, _XMP),
+        iptc=b"".join(segments.payloads(APP13, b"Photoshop 3.0\0")),
+        camera_layout=_has_camera_layout(segments, exif),
+        bit_depth=frame.bit_depth,
+        pages=1 + len(views),
+        has_video=not data.endswith(_END) and _CLIP.search(data, segments.spans[-1][2]) is not None,
+        quality=segments.quality(),
+    )
+    return found, turn(pixels, exif.orientation)
+
+
+def read_whole(data: bytes) -> Image.Image:
+    segments = Segments(data)
+    check_pixels(*segments.frame().size)
+    decode(segments, 1)  # the same verdict on damage as in `read`
+    image = JpegImageFile(io.BytesIO(data + _END))
+    image.load()
+    return turn_image(image, exif_of(segments).orientation)
+
+
+def exif_of(segments: Segments) -> Exif:
+    return Exif.from_block(segments.first(APP1, b"Exif\0"))
+
+
+def decode(segments: Segments, side: int, profile: bytes = b"") -> Pixels:
+    """sRGB pixels, not yet turned, from the smallest DCT scale that reaches `side`."""
+    frame = segments.frame()
+    # Only the powers of two: libjpeg-turbo's other scales lack SIMD and cost more than the next larger one.
+    scale = next((scale for scale in (8, 4, 2) if -(-max(frame.size) // scale) >= side), 1)
+    size = -(-frame.size[0] // scale), -(-frame.size[1] // scale)
+    if frame.channels != 4:
+        with suppress(ValueError):
+            return to_srgb(shrink(_decode_strictly(segments.data, size), side), segments.profile() or profile)
+    return _decode_leniently(segments, scale, side)
+
+
+def _decode_strictly(data: bytes, size: tuple[int, int]) -> Pixels:
+    """Raises ValueError at the first irregularity, however harmless."""
+    return simplejpeg.decode_jpeg(data, min_width=size[0], min_height=size[1], strict=True)
+
+
+def _decode_leniently(segments: Segments, scale: int, side: int) -> Pixels:
+    """For CMYK, odd sampling and files that draw a warning. Pillow reads past warnings but not past the end."""
+    data, frame = segments.data, segments.frame()
+    if data.find(_END, segments.spans[-1][2]) < 0:
+        # Some phones omit the end marker. Such a file is whole if adding one leaves nothing to warn of.
+        data += _END
+        try:
+            _decode_strictly(data, (1, 1))
+        except ValueError as error:
+            raise UnreadablePhoto(CUT_SHORT) from error
+        if frame.progressive:  # it may have been cut between two scans
+            raise UnreadablePhoto(CUT_SHORT)
+    image = JpegImageFile(io.BytesIO(data))
+    image.draft(None, (max(1, frame.size[0] // scale), max(1, frame.size[1] // scale)))
+    image.load()
+    last_row = np.asarray(image.crop((0, image.height - 1, image.width, image.height)))
+    if frame.channels != 4 and (last_row == _MISSING_DATA_GREY).all():  # cut short, then given an end marker
+        raise UnreadablePhoto(CUT_SHORT)
+    return render(image, side)
+
+
+def _from_preview(segments: Segments, pictures: list[Picture], side: int) -> Pixels | None:
+    """The camera's large preview, if it provably shows this picture.
+
+    The index holds byte counts. They only still land on the end of the picture and on both ends of the preview
+    if nothing has encoded the picture again.
+    """
+    data = segments.data
+    if side > _LARGEST_SIDE_FROM_PREVIEW or not pictures or not data.endswith(_END, 0, pictures[0].end):
+        return None
+    width, height = segments.frame().size
+    for picture in pictures[1:4]:
+        if picture.kind == _PREVIEW and pictures[0].end <= picture.start and data.startswith(MAGIC, picture.start):
+            with suppress(UnreadablePhoto, OSError, SyntaxError):
+                preview = Segments(data[picture.start : picture.end])
+                size = preview.frame().size
+                same_shape = abs(size[0] * height / (size[1] * width) - 1) < 0.005
+                if same_shape and side <= max(size) < max(width, height):
+                    return decode(preview, side, segments.profile())
+    return None
+
+
+def _has_camera_layout(segments: Segments, exif: Exif) -> bool:
+    """Cameras that follow the EXIF standard put it first. Libraries that save a picture again put JFIF first."""
+    marker, start, end = segments.spans[0]
+    from_iphone = segments.data.endswith(b"AMPF", start, end)
+    return marker != APP0 or from_iphone or Base.ExifVersion not in exif.shot

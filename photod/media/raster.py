@@ -1,0 +1,111 @@
+"""The formats that Pillow decodes: HEIF, AVIF, PNG, WebP and TIFF, and a GIF or BMP under a photo's name."""
+
+import re
+from typing import IO
+
+from PIL import AvifImagePlugin, Image, PngImagePlugin
+from PIL.ExifTags import Base
+
+from photod.media import tiff
+from photod.media.boxes import top_level_boxes
+from photod.media.describe import Found
+from photod.media.exif import Exif
+from photod.media.limits import MAX_XMP_BYTES, check_pixels
+from photod.media.pixels import Pixels, displayed_size, has_alpha, render, turn, turn_image
+from photod.media.values import tidy
+
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+PngImagePlugin.MAX_TEXT_CHUNK = MAX_XMP_BYTES
+
+_TURNED_BY_DECODER = ("HEIF", "TIFF")
+_LARGEST_SIDE_FROM_THUMBNAIL = 640
+_PNG_DEPTH_AT = 24
+
+
+def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
+    has_video = kind in ("HEIF", "AVIF") and _has_clip(file)
+    image = _open(file, kind)
+    size, frames = image.size, 1 if kind == "TIFF" else getattr(image, "n_frames", 1)
+    if kind == "HEIF" and side <= _LARGEST_SIDE_FROM_THUMBNAIL:
+        image.draft(None, (size[0] * side // max(size), size[1] * side // max(size)))
+    whole = image.size == size
+    image.load()  # before the metadata, which PNG may put last
+    exif = Exif.from_file(file) if kind == "TIFF" else _embedded_exif(image)
+    orientation = None if kind in _TURNED_BY_DECODER else exif.orientation
+    transparent = has_alpha(image)
+    found = Found(
+        kind,
+        displayed_size(image.size if whole else size, orientation),
+        exif,
+        orientation=image.info.get("original_orientation") if kind == "HEIF" else None,
+        xmp=_bytes(image, "xmp") or _text_profile(image, "xmp"),
+        iptc=exif.main.data(Base.ImageResources) or exif.main.data(Base.IPTCNAA) or _text_profile(image, "iptc"),
+        caption=tidy(str(image.info.get("Description") or image.info.get("Title") or "")),
+        camera_layout=kind == "HEIF",
+        bit_depth=_bit_depth(file, kind, image, exif),
+        pages=tiff.count_pages(exif.main) if kind == "TIFF" else frames,
+        has_alpha=transparent,
+        has_video=has_video,
+    )
+    return found, turn(render(image, side, transparent), orientation)
+
+
+def read_whole(file: IO[bytes], kind: str) -> Image.Image:
+    image = _open(file, kind)
+    image.load()
+    return image if kind in _TURNED_BY_DECODER else turn_image(image, _embedded_exif(image).orientation)
+
+
+def _open(file: IO[bytes], kind: str) -> Image.Image:
+    if kind == "TIFF":
+        tiff.check_whole(file, Exif.from_file(file).main)
+    file.seek(0)
+    image = _open_heif(file) if kind == "HEIF" else Image.open(file, formats=[kind])
+    check_pixels(*image.size)
+    return image
+
+
+def _open_heif(file: IO[bytes]) -> Image.Image:
+    import pillow_heif
+
+    pillow_heif.options.DECODE_THREADS = 1
+    return pillow_heif.HeifImageFile(file)
+
+
+def _embedded_exif(image: Image.Image) -> Exif:
+    return Exif.from_block(_bytes(image, "exif") or _text_profile(image, "exif") or _text_profile(image, "APP1"))
+
+
+def _bytes(image: Image.Image, key: str) -> bytes:
+    value = image.info.get(key)
+    return value if isinstance(value, bytes) else b""
+
+
+def _text_profile(image: Image.Image, name: str) -> bytes:
+    """ImageMagick and Exiv2 keep metadata in PNG text: a name, a length, then hexadecimal digits."""
+    try:
+        return bytes.fromhex("".join(str(image.info.get(f"Raw profile type {name}", "")).split()[2:]))
+    except ValueError:
+        return b""
+
+
+def _has_clip(file: IO[bytes]) -> bool:
+    """Google's motion photos have a box for the clip. Samsung's name it in a trailer."""
+    boxes = top_level_boxes(file)
+    if b"mpvd" in boxes or b"sefd" not in boxes:
+        return b"mpvd" in boxes
+    file.seek(boxes[b"sefd"][0])
+    return b"MotionPhoto_Data" in file.read()
+
+
+def _bit_depth(file: IO[bytes], kind: str, image: Image.Image, exif: Exif) -> int:
+    """As stored. Pillow decodes deep colour to 8 bits and does not say so."""
+    if kind == "TIFF":
+        return exif.main.integer(Base.BitsPerSample) or 1
+    file.seek(0)
+    head = file.read(4096)
+    if kind == "PNG" and image.mode != "P":
+        return head[_PNG_DEPTH_AT]
+    if kind == "AVIF" and (configuration := re.search(rb"av1C..(.)", head, re.DOTALL)):
+        return {0x40: 10, 0x60: 12}.get(configuration[1][0] & 0x60, 8)
+    return image.info["bit_depth"] if kind == "HEIF" else 8

@@ -1,0 +1,141 @@
+"""RAW files: LibRaw for the picture, and each maker's container for the EXIF."""
+
+import io
+import re
+import struct
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import IO, Any
+
+import rawpy
+from PIL import Image
+from PIL.ExifTags import Base
+
+from photod.errors import UnreadablePhoto
+from photod.media import jpeg, tiff
+from photod.media.boxes import top_level_boxes
+from photod.media.describe import Found
+from photod.media.exif import Directory, Exif
+from photod.media.limits import CUT_SHORT, check_pixels
+from photod.media.pixels import Pixels, displayed_size, shrink, turn
+from photod.media.segments import Segments
+from photod.media.values import decoded, tidy
+
+_ORIENTATIONS = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}  # from LibRaw's `flip`
+_USUAL_BIT_DEPTH = 12
+_HEADER_BYTES = 2**20
+
+
+def is_known(file: IO[bytes]) -> bool:
+    file.seek(0)
+    with suppress(rawpy.LibRawError), rawpy.RawPy() as raw:
+        raw.open_buffer(file)
+        return True
+    return False
+
+
+def read(file: IO[bytes], side: int) -> tuple[Found, Pixels]:
+    with _open(file) as raw:
+        sizes = raw.sizes
+        orientation = _ORIENTATIONS.get(sizes.flip, 1)
+        preview = _preview(raw)
+        found = _find(file, preview, displayed_size((sizes.width, sizes.height), orientation))
+        if preview and _stands_in(preview, sizes, side):
+            with suppress(UnreadablePhoto, OSError, SyntaxError):
+                return found, turn(jpeg.decode(preview, side), orientation)
+        try:
+            half_size = max(sizes.width, sizes.height) // 2 >= side
+            return found, shrink(raw.postprocess(half_size=half_size, use_camera_wb=True), side)
+        except rawpy.LibRawFileUnsupportedError:
+            if preview is None:
+                raise
+            return found, turn(jpeg.decode(preview, side), orientation)  # a compression that LibRaw lacks
+
+
+def read_whole(file: IO[bytes]) -> Image.Image:
+    with _open(file) as raw:
+        return Image.fromarray(raw.postprocess(use_camera_wb=True))
+
+
+def _open(file: IO[bytes]) -> Any:
+    _check_whole(file)
+    file.seek(0)
+    raw = rawpy.RawPy()
+    try:
+        raw.open_buffer(file)
+    except rawpy.LibRawError as error:
+        raise UnreadablePhoto("a RAW file that is damaged, or from a camera that LibRaw does not know") from error
+    check_pixels(raw.sizes.raw_width, raw.sizes.raw_height)
+    return raw
+
+
+def _check_whole(file: IO[bytes]) -> None:
+    """The preview comes early in the file, so it decodes even when the sensor's data is cut short."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    head = file.read(108)
+    if head[4:8] == b"ftyp":
+        top_level_boxes(file)
+    elif head.startswith(b"FUJIFILM"):
+        if len(head) < 108 or sum(struct.unpack_from(">II", head, 100)) > size:
+            raise UnreadablePhoto(CUT_SHORT)
+    elif not head.startswith(b"IIU"):  # Panasonic's byte counts are not those of the data
+        tiff.check_whole(file, Directory(file))
+
+
+def _preview(raw: Any) -> Segments | None:
+    with suppress(rawpy.LibRawError, UnreadablePhoto):
+        thumbnail = raw.extract_thumb()
+        if thumbnail.format == rawpy.ThumbFormat.JPEG:
+            segments = Segments(thumbnail.data)
+            check_pixels(*segments.frame().size)
+            return segments
+    return None
+
+
+def _stands_in(preview: Segments, sizes: Any, side: int) -> bool:
+    """Whether the preview is large enough and shows the camera's frame, not an editor's crop."""
+    width, height = preview.frame().size
+    frames = [(sizes.width * sizes.pixel_aspect, sizes.height), (sizes.crop_width, sizes.crop_height)]
+    same_shape = any(abs(width * down - height * across) < 0.03 * height * across for across, down in frames)
+    return same_shape and max(width, height) >= min(side, 0.97 * max(sizes.width, sizes.height))
+
+
+def _find(file: IO[bytes], preview: Segments | None, size: tuple[int, int]) -> Found:
+    file.seek(0)
+    head = file.read(_HEADER_BYTES)
+    exif = _container_exif(file, head)
+    if preview and exif.taken_at is None and (in_preview := jpeg.exif_of(preview)).taken_at:
+        exif = in_preview
+    depths = [part.integer(Base.BitsPerSample) or 0 for part in (exif.main, *tiff.children(exif.main))]
+    packet = re.search(rb"<x:xmpmeta.{0,65536}?</x:xmpmeta>", head[max(0, head.find(b"<x:xmpmeta")) :][:65600], re.S)
+    found = Found(
+        "RAW",
+        size,
+        exif,
+        xmp=exif.main.data(Base.XMLPacket) or (packet[0] if packet else b""),
+        iptc=exif.main.data(Base.IPTCNAA),
+        bit_depth=max(_USUAL_BIT_DEPTH, *depths),
+    )
+    return _with_ciff_fields(found, file) if head[6:14] == b"HEAPCCDR" else found
+
+
+def _container_exif(file: IO[bytes], head: bytes) -> Exif:
+    if head[4:8] == b"ftyp":  # CR3 keeps each directory in a box of its own
+        starts = [head.find(box) for box in (b"CMT1", b"CMT2", b"CMT4")]
+        return Exif(*(Directory(io.BytesIO(head[start + 4 :]) if start > 0 else None) for start in starts))
+    if head.startswith(b"\0MRM"):
+        return Exif.from_block(head[head.find(b"\0TTW") + 8 :])
+    return Exif.from_file(file)
+
+
+def _with_ciff_fields(found: Found, file: IO[bytes]) -> Found:
+    """Canon's CRW is older than EXIF in RAW files. Its records come last."""
+    file.seek(max(0, file.seek(0, io.SEEK_END) - _HEADER_BYTES))
+    model = re.search(rb"Canon\0(Canon [^\0]{1,40})\0", file.read())
+    with _open(file) as raw:
+        moment = raw.other.timestamp
+    # LibRaw takes the camera's local time for UTC.
+    taken_at = datetime.fromtimestamp(moment.timestamp(), UTC).isoformat()[:19] if moment.timestamp() > 0 else None
+    return replace(found, camera=tidy(decoded(model[1])) if model else None, taken_at=taken_at)

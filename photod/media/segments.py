@@ -1,0 +1,94 @@
+"""The marker segments that come before a JPEG's picture data."""
+
+import io
+import re
+import struct
+from dataclasses import dataclass
+
+from photod.errors import UnreadablePhoto
+from photod.media.exif import Directory
+from photod.media.limits import CUT_SHORT
+
+APP0, APP1, APP2, APP13 = 0xE0, 0xE1, 0xE2, 0xED
+_QUANTISATION, _START_OF_SCAN = 0xDB, 0xDA
+_FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")  # searched for, since junk between segments is common
+_MAX_SEGMENTS = 10_000
+_MULTI_PICTURE, _ENTRIES = b"MPF\0", 0xB002
+_STANDARD_LUMINANCE_SUM = 3688  # of the table in annex K of the standard, which is quality 50
+
+
+@dataclass(frozen=True)
+class Frame:
+    size: tuple[int, int]
+    bit_depth: int
+    channels: int
+    progressive: bool
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An entry in the multi-picture index."""
+
+    kind: int  # 1 a preview, 2 another view (stereo, panorama), 3 the primary, else a gain or depth map
+    start: int
+    end: int
+
+
+class Segments:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.spans: list[tuple[int, int, int]] = []  # marker, start and end of the payload
+        at = 2
+        while not self.spans or self.spans[-1][0] != _START_OF_SCAN:
+            marker = _MARKER.search(data, at)
+            if marker is None:
+                raise UnreadablePhoto(CUT_SHORT)
+            if len(self.spans) > _MAX_SEGMENTS:
+                raise UnreadablePhoto(f"the JPEG is damaged: more than {_MAX_SEGMENTS} segments")
+            start = marker.end()
+            at = start + int.from_bytes(data[start : start + 2])
+            self.spans.append((data[start - 1], start + 2, at))
+
+    def payloads(self, marker: int, prefix: bytes = b"") -> list[bytes]:
+        return [
+            self.data[start + len(prefix) : end]
+            for found, start, end in self.spans
+            if found == marker and self.data.startswith(prefix, start)
+        ]
+
+    def first(self, marker: int, prefix: bytes) -> bytes:
+        return next(iter(self.payloads(marker, prefix)), b"")
+
+    def frame(self) -> Frame:
+        for marker, start, end in self.spans:
+            if marker in _FRAMES and start + 6 <= end:
+                bit_depth, height, width, channels = struct.unpack_from(">BHHB", self.data, start)
+                if width and height:
+                    return Frame((width, height), bit_depth, channels, progressive=marker & 3 == 2)
+        raise UnreadablePhoto("the JPEG is damaged: it does not give its size")
+
+    def profile(self) -> bytes:
+        return b"".join(part[2:] for part in sorted(self.payloads(APP2, b"ICC_PROFILE\0")))
+
+    def quality(self) -> int | None:
+        """libjpeg's scaling of the standard luminance table, run backwards."""
+        table = self.first(_QUANTISATION, b"\0")[:64]
+        if len(table) < 64:
+            return None
+        percent = 100 * sum(table) / _STANDARD_LUMINANCE_SUM
+        if max(table) <= 1:
+            return 100
+        return round(100 - percent / 2 if percent <= 100 else 5000 / percent)
+
+    def pictures(self) -> list[Picture]:
+        for marker, start, end in self.spans:
+            if marker == APP2 and self.data.startswith(_MULTI_PICTURE, start):
+                base = start + len(_MULTI_PICTURE)
+                entries = Directory(io.BytesIO(self.data[base:end])).data(_ENTRIES)
+                layout = "<III4x" if self.data.startswith(b"II", base) else ">III4x"
+                return [
+                    Picture(attributes >> 16 & 0xFF, offset and base + offset, (offset and base + offset) + length)
+                    for attributes, length, offset in struct.iter_unpack(layout, entries[: len(entries) // 16 * 16])
+                ]
+        return []
