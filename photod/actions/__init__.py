@@ -1,0 +1,1 @@
+"""Trash, rotate, export and undo: the only code that writes to users' files."""

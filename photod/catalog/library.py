@@ -1,0 +1,56 @@
+"""The library as a whole: its folders, its counts, and the work under way."""
+
+import json
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from photod.catalog import pending
+from photod.catalog.database import Catalog
+from photod.catalog.paths import restored
+
+_BACKLOG_LIFETIME = 30  # seconds; an older note was left by a process that has stopped
+
+
+@dataclass(frozen=True)
+class Backlog:
+    files: int = 0
+    seconds_left: float | None = None
+
+
+def library_device(catalog: Catalog) -> int:
+    """The file system that holds most of the photos, by a sample that is spread evenly over the catalog."""
+    sql = """with recursive steps (n) as (select 0 union all select n + 1 from steps where n < 200)
+        select device from (
+            select distinct (
+                select id from files where id >= n * (select max(id) from files) / 200 limit 1
+            ) as id from steps
+        ) join files using (id) group by device order by count(*) desc, device limit 1"""
+    return catalog.value(sql) or 0
+
+
+def counts(catalog: Catalog) -> dict[str, int]:
+    absent = dict.fromkeys(("missing", "trashed"), 0) | dict(
+        catalog.run("select status, count(*) from files where status != 'present' group by status")
+    )
+    return {
+        "photos": catalog.value("select count(*) from files indexed by files_by_picture") - sum(absent.values()),
+        **absent,
+        "problems": catalog.value("select count(*) from failures"),
+    }
+
+
+def problems(catalog: Catalog, limit: int = -1) -> list[tuple[Path, str]]:
+    rows = catalog.run("select path, reason from problems order by path limit ?", [limit])
+    return [(restored(path), reason) for path, reason in rows]
+
+
+def note_backlog(catalog: Catalog, backlog: Backlog) -> None:
+    catalog.remember("backlog", json.dumps([time.time(), asdict(backlog)]))
+
+
+def backlog(catalog: Catalog) -> Backlog:
+    """Files that a scan or the daemon has yet to read, plus pictures not yet searched for duplicates."""
+    noted_at, noted = json.loads(catalog.setting("backlog") or "[0, {}]")
+    unread = Backlog(**noted) if time.time() - noted_at < _BACKLOG_LIFETIME else Backlog()
+    return Backlog(unread.files + pending.count(catalog, "match"), unread.seconds_left)

@@ -1,0 +1,151 @@
+"""Where to look for a picture's duplicates, and the pairs that were found."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from photod.catalog import decisions
+from photod.catalog.database import Catalog, listed
+from photod.catalog.paths import restored
+from photod.catalog.pictures import metadata_of
+from photod.media.metadata import Metadata
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: int  # the lower picture id
+    b: int
+    kind: str | None
+    score: float = 0
+    change: str = ""
+    turn: int = 0
+    measures: Sequence[float] = ()
+    provisional: bool = False
+
+
+@dataclass(frozen=True)
+class StoredShot:
+    picture_id: int
+    sha256: str
+    path: Path
+    metadata: Metadata
+    rotation: int
+    summary: bytes
+    grid: bytes
+    fingerprint: bytes
+    sharing_its_time: int
+
+
+def unmatched(catalog: Catalog, limit: int) -> list[tuple[int, int]]:
+    """Picture id and serial, newest first, so that an arrival does not wait for an import."""
+    sql = """select picture_id, serial from pending join fingerprints using (picture_id)
+        where stage = 'match' order by picture_id desc limit ?"""
+    return [(picture_id, serial) for picture_id, serial in catalog.run(sql, [limit])]
+
+
+def fingerprints_after(catalog: Catalog, serial: int) -> Iterator[list[tuple[int, bytes]]]:
+    cursor = catalog.connection.cursor()
+    cursor.row_factory = None
+    cursor.execute("select serial, fingerprint from fingerprints where serial > ? order by serial", [serial])
+    while batch := cursor.fetchmany(20_000):
+        yield batch
+
+
+def near_in_time(catalog: Catalog, picture_id: int, serial: int, seconds: float, each_way: int) -> list[int]:
+    """Serials of earlier-described pictures taken just before or after this one."""
+    side = """select serial from (
+        select id from pictures where clock between {} order by clock {} limit :each_way + 1
+    ) join fingerprints on picture_id = id where serial < :serial"""
+    before, after = side.format(":clock - :seconds and :clock", "desc"), side.format(":clock and :clock + :seconds", "")
+    clock = catalog.value("select clock from pictures where id = ?", [picture_id])
+    bounds = {"clock": clock, "seconds": seconds, "each_way": each_way, "serial": serial}
+    return [] if clock is None else catalog.column(f"{before} union {after}", bounds)
+
+
+def near_in_sequence(catalog: Catalog, picture_id: int, serial: int, steps: int) -> list[int]:
+    """Serials of earlier-described pictures whose file names differ from this one's by a few in their number."""
+    return catalog.column(
+        """select distinct serial
+        from (select series, number from files where picture_id = :picture_id limit 4) mine
+        cross join files other on other.series = mine.series
+            and other.number between mine.number - :steps and mine.number + :steps
+        cross join fingerprints on fingerprints.picture_id = other.picture_id
+        where serial < :serial""",
+        {"picture_id": picture_id, "serial": serial, "steps": steps},
+    )
+
+
+def shots(catalog: Catalog, serials: Iterable[int], crowd: int) -> dict[int, StoredShot]:
+    """By serial. Pictures that share a capture time are counted up to `crowd`."""
+    rows = catalog.run(
+        """select serial, p.*, summary, grid, fingerprint,
+            (select path from files where picture_id = p.id and status = 'present' limit 1) as present_path,
+            (select path from files where picture_id = p.id limit 1) as any_path,
+            (select count(*) from (select 1 from pictures where clock = p.clock limit ?)) as sharing
+        from fingerprints f
+        join pictures p on p.id = f.picture_id
+        join summaries using (picture_id)
+        join grids using (picture_id)
+        where serial in (select value from json_each(?))""",
+        [crowd, listed(serials)],
+    )
+    return {
+        row["serial"]: StoredShot(
+            row["id"],
+            row["sha256"],
+            restored(row["present_path"] or row["any_path"]),
+            metadata_of(row),
+            row["described_rotation"],
+            row["summary"],
+            row["grid"],
+            row["fingerprint"],
+            row["sharing"],
+        )
+        for row in rows
+        if row["any_path"]
+    }
+
+
+def now_within_reach(catalog: Catalog) -> list[tuple[int, int]]:
+    """The serials of provisional pairs that have both their files again."""
+    rows = catalog.run(
+        """select x.serial, y.serial from pairs indexed by pairs_provisional
+        join fingerprints x on x.picture_id = a join fingerprints y on y.picture_id = b
+        where provisional
+            and exists (select 1 from files where picture_id = a and status = 'present')
+            and exists (select 1 from files where picture_id = b and status = 'present')"""
+    )
+    return [(a, b) for a, b in rows]
+
+
+def save(catalog: Catalog, pair: Pair) -> None:
+    if pair.provisional and catalog.value("select 1 from pairs where a = ? and b = ?", [pair.a, pair.b]):
+        return  # no better than what is known
+    catalog.run("delete from pairs where a = ? and b = ?", [pair.a, pair.b])
+    if pair.kind or pair.provisional:
+        measures = json.dumps([round(measure, 4) for measure in pair.measures], separators=(",", ":"))
+        catalog.run(
+            "insert into pairs values (?, ?, ?, ?, ?, ?, ?, ?)",
+            [pair.a, pair.b, pair.kind, round(pair.score, 3), pair.change, pair.turn, measures, pair.provisional],
+        )
+    if pair.kind == "copy":
+        decisions.pass_on(catalog, pair.a, pair.b, pair.turn)
+        decisions.pass_on(catalog, pair.b, pair.a, -pair.turn % 360)
+
+
+def of_picture(catalog: Catalog, picture_id: int) -> list[Pair]:
+    """Its pairs, but for those that the user called different."""
+    rows = catalog.run(
+        """select a, b, kind, score, change, turn, measures, provisional from pairs left join verdicts using (a, b)
+        where (a = :id or b = :id) and kind is not null and verdict is not 'different' order by score desc""",
+        {"id": picture_id},
+    )
+    return [
+        Pair(a, b, kind, score, change, turn, json.loads(measures), bool(provisional))
+        for a, b, kind, score, change, turn, measures, provisional in rows
+    ]
+
+
+def serial_of(catalog: Catalog, picture_id: int) -> int | None:
+    return catalog.value("select serial from fingerprints where picture_id = ?", [picture_id])

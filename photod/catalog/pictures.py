@@ -1,0 +1,177 @@
+"""What is known of each picture: metadata, rotation, features and tags."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from photod.catalog.database import Catalog, Row, listed
+from photod.catalog.paths import restored_text
+from photod.media.metadata import Metadata
+
+_COLUMNS = ("width", "height", "taken_at", "lat", "lon", "camera")
+_EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a picture came out."""
+
+    sharpness: float  # fine detail against coarse detail; comparable between shots of one scene
+    clipped: float  # the share of the frame that is black or burnt out
+    glance: bytes  # a tiny grey square of it, as displayed
+
+
+@dataclass(frozen=True)
+class Described:
+    """Everything that one look at a file yields, as it is stored."""
+
+    sha256: str
+    metadata: Metadata
+    look: Look
+    rotation: int
+    rotation_confidence: float | None  # None where the rotation is the user's
+    summary: bytes
+    grid: bytes
+    fingerprint: bytes
+    tags: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Picture:
+    id: int
+    sha256: str
+    metadata: Metadata
+    look: Look
+    rotation: int  # the user's, else the detected one
+    described_rotation: int
+
+
+def save(catalog: Catalog, described: Described) -> int:
+    metadata, look = described.metadata, described.look
+    rest = {
+        field.name: value
+        for field in fields(metadata)
+        if field.name not in _COLUMNS and (value := getattr(metadata, field.name)) != field.default
+    }
+    detected = described.rotation_confidence is not None
+    (picture_id,) = catalog.column(
+        """insert into pictures (
+            sha256, width, height, taken_at, lat, lon, camera, clock, metadata,
+            detected_rotation, rotation_confidence, described_rotation, sharpness, clipped, glance
+        ) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        on conflict (sha256) do update set
+            described_rotation = excluded.described_rotation,
+            detected_rotation =
+                iif(excluded.rotation_confidence is null, detected_rotation, excluded.detected_rotation),
+            rotation_confidence = coalesce(excluded.rotation_confidence, rotation_confidence)
+        returning id""",
+        [
+            described.sha256,
+            *(getattr(metadata, name) for name in _COLUMNS),
+            _clock(metadata.taken_at),
+            json.dumps(rest, separators=(",", ":")),
+            described.rotation if detected else 0,
+            described.rotation_confidence,
+            described.rotation,
+            look.sharpness,
+            look.clipped,
+            look.glance,
+        ],
+    )
+    catalog.run("insert or replace into summaries values (?, ?)", [picture_id, described.summary])
+    catalog.run("insert or replace into grids values (?, ?)", [picture_id, described.grid])
+    catalog.run("insert or replace into fingerprints values (null, ?, ?)", [picture_id, described.fingerprint])
+    set_tags(catalog, picture_id, described.tags)
+    catalog.run("delete from pending where stage = 'describe' and picture_id = ?", [picture_id])
+    catalog.run(
+        "insert into pending select 'describe', picture_id from user_rotations where picture_id = ? and degrees != ?",
+        [picture_id, described.rotation],
+    )
+    return picture_id
+
+
+def _clock(taken_at: str | None) -> float | None:
+    return (datetime.fromisoformat(taken_at).replace(tzinfo=None) - _EPOCH).total_seconds() if taken_at else None
+
+
+def set_tags(catalog: Catalog, picture_id: int, tags: Mapping[str, float], source: str = "model") -> None:
+    """Replace the tags that came from one source. The user's own are in another table."""
+    catalog.run("delete from tags where picture_id = ? and source = ?", [picture_id, source])
+    catalog.run_many(
+        "insert or replace into tags values (?, ?, ?, ?)",
+        ((picture_id, tag, round(confidence, 3), source) for tag, confidence in tags.items()),
+    )
+
+
+def metadata_of(row: Row) -> Metadata:
+    """From a row that has the columns of `pictures`."""
+    rest: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(row["metadata"]).items()
+    }
+    return Metadata(**{name: row[name] for name in _COLUMNS}, **rest)
+
+
+def load(catalog: Catalog, picture_ids: Iterable[int]) -> dict[int, Picture]:
+    rows = catalog.run(
+        """select p.*, coalesce(u.degrees, p.detected_rotation) as rotation
+        from pictures p left join user_rotations u on u.picture_id = p.id
+        where p.id in (select value from json_each(?))""",
+        [listed(picture_ids)],
+    )
+    return {
+        row["id"]: Picture(
+            row["id"],
+            row["sha256"],
+            metadata_of(row),
+            Look(row["sharpness"], row["clipped"], row["glance"]),
+            row["rotation"],
+            row["described_rotation"],
+        )
+        for row in rows
+    }
+
+
+def id_of(catalog: Catalog, sha256: str) -> int | None:
+    return catalog.value("select id from pictures where sha256 = ?", [sha256])
+
+
+def stored_features(catalog: Catalog, picture_id: int) -> tuple[bytes, bytes]:
+    """The arguments of `Signature.from_bytes`."""
+    sql = "select summary, grid from summaries join grids using (picture_id) where picture_id = ?"
+    summary, grid = catalog.rows(sql, [picture_id])[0]
+    return summary, grid
+
+
+def tags_of(catalog: Catalog, picture_id: int) -> list[tuple[str, float, str]]:
+    sql = "select tag, confidence, source from picture_tags where picture_id = ? order by confidence desc, tag"
+    return [(tag, confidence, source) for tag, confidence, source in catalog.run(sql, [picture_id])]
+
+
+def to_describe_again(catalog: Catalog, limit: int) -> list[tuple[int, str, int | None]]:
+    """Id, a path and the user's rotation of pictures whose features were taken at another turn."""
+    rows = catalog.run(
+        """select p.id, min(f.path), u.degrees
+        from pending q
+        join pictures p on p.id = q.picture_id
+        join files f on f.picture_id = p.id and f.status = 'present'
+        left join user_rotations u on u.picture_id = p.id
+        where q.stage = 'describe' group by q.picture_id limit ?""",
+        [limit],
+    )
+    return [(id_, restored_text(path), degrees) for id_, path, degrees in rows]
+
+
+def release(catalog: Catalog, picture_ids: Iterable[int]) -> None:
+    """Stop matching those of these pictures that no file holds or held any more. Their decisions stay."""
+    sql = "select value from json_each(?) where not exists (select 1 from files where picture_id = value)"
+    orphans = [[id_] for id_ in catalog.column(sql, [listed(picture_ids)])]
+    catalog.run_many("delete from fingerprints where picture_id = ?", orphans)
+    catalog.run_many("delete from tags where picture_id = ?", orphans)
+    catalog.run_many("delete from pairs where a = ?1 or b = ?1", orphans)
+    catalog.run_many("delete from pending where stage in ('match', 'describe') and picture_id = ?", orphans)
+
+
+def is_described(catalog: Catalog, picture_id: int) -> bool:
+    return bool(catalog.value("select 1 from fingerprints where picture_id = ?", [picture_id]))

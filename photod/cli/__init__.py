@@ -1,0 +1,52 @@
+"""The `photod` command. Each public module here holds one subcommand, named `command`.
+
+Those modules import what they need inside the function, so that `--help` and completion load nothing heavy.
+"""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from photod.errors import PhotodError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.stem for module in Path(__file__).parent.glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (PhotodError, OSError) as error:
+            from photod.ui.text import printable
+
+            raise click.ClickException("\n".join(map(printable, _message(error).split("\n")))) from error
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="photod")
+def photod() -> None:
+    """Orient, tag and de-duplicate a household's photos, into a SQLite catalog."""
+
+
+def main() -> None:
+    # The workers take a core each, and libraries that start their own threads would only fight them for it.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    photod(prog_name="photod")

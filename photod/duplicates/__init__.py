@@ -1,0 +1,1 @@
+"""Copies, edits and retakes (Jaimes, chapter 5): finding candidates, judging pairs, forming groups."""

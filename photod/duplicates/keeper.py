@@ -1,0 +1,81 @@
+"""Which file of a group to keep, and why."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from photod.catalog.groups import Choice, Member
+from photod.config import Config
+
+# What counts for a file, weightiest first: the reason to give where this decides, and a value where more is better.
+Merits = list[tuple[str, Any]]
+
+_NAMED_AS_COPY = re.compile(r"\bcopy\b|\bkopie\b|\bcopie\b|\bcopia\b|\(\d+\)$|~\d+$", re.IGNORECASE)
+_REMOVABLE = (Path("/media"), Path("/run/media"))
+_GOOD_QUALITY = 80
+
+
+@dataclass(frozen=True)
+class Preferences:
+    config: Config
+    library_device: int  # the file system that holds most of the photos
+    choices: Sequence[Choice] = ()
+
+
+def is_under(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) for folder in folders)
+
+
+def is_on_a_card(path: Path) -> bool:
+    """A camera's DCIM folder at the top of a file system, or anything on a drive that the desktop mounted."""
+    return is_under(path, _REMOVABLE) or any(
+        folder.name.upper() == "DCIM" and folder.parent.is_mount() for folder in path.parents
+    )
+
+
+def merits_among_copies(member: Member, preferences: Preferences, chosen: dict[int, Choice]) -> Merits:
+    metadata, path, config = member.picture.metadata, member.path, preferences.config
+    choice = chosen.get(member.picture.id)
+    described = (metadata.taken_at, metadata.lat, metadata.camera, metadata.caption, metadata.keywords, metadata.faces)
+    quality = 101 if metadata.format in ("PNG", "TIFF", "RAW") else metadata.quality or _GOOD_QUALITY - 1
+    return [
+        ("you chose it", (choice.order, choice.file_id == member.file_id) if choice else (0, False)),
+        ("the camera's original", metadata.camera_original),
+        ("the highest resolution", metadata.width * metadata.height),
+        ("holds the most", (metadata.pages, metadata.has_video, metadata.bit_depth)),
+        ("the fullest metadata", sum(map(bool, described))),
+        ("the least compressed", quality >= _GOOD_QUALITY),
+        ("already upright", member.picture.rotation == 0),
+        ("the least compressed", quality),
+        ("in a preferred folder", is_under(path, config.prefer)),
+        ("on the library's disk", (not is_on_a_card(path), member.inode[0] == preferences.library_device)),
+        ("in a protected folder", is_under(path, config.protect)),
+        ("the largest file", member.size),
+        ("not named as a copy", not _NAMED_AS_COPY.search(path.stem)),
+    ]
+
+
+def merits_among_similar(member: Member, choice_order: int) -> Merits:
+    metadata, look = member.picture.metadata, member.picture.look
+    sharp = math.log(look.sharpness + 1e-3)
+    exposed = -2 * look.clipped
+    large = math.log(metadata.width * metadata.height) / 2
+    return [
+        ("you chose it", choice_order),
+        ("the camera's original", metadata.camera_original),
+        ("the best in sharpness, exposure and size", round(sharp + exposed + large, 3)),
+    ]
+
+
+def ranked(merits: Iterable[tuple[Member, Merits]]) -> list[tuple[Member, Merits]]:
+    """Best first. Ties go by hash and then by path, never by arrival."""
+    settled = sorted(merits, key=lambda item: (item[0].picture.sha256, len(item[0].path.parts), item[0].path))
+    return sorted(settled, key=lambda item: [value for _, value in item[1]], reverse=True)
+
+
+def reason(keeper: Merits, runner_up: Merits) -> str:
+    deciding = (why for (why, ours), (_, theirs) in zip(keeper, runner_up, strict=True) if ours != theirs)
+    return next(deciding, "as good as the others")

@@ -1,0 +1,1 @@
+"""Search, annotations and events."""

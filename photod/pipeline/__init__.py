@@ -1,0 +1,1 @@
+"""Ingestion: survey, read, record, match, follow up. `ingest.Pipeline` assembles the stages."""

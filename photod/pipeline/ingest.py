@@ -1,0 +1,201 @@
+"""The stages of ingestion, assembled. `scan` runs them to the end; the daemon takes a step at a time."""
+
+import logging
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from photod.catalog import files, library, pictures
+from photod.catalog.database import Catalog
+from photod.config import Config
+from photod.duplicates.groups import regroup
+from photod.features.backends import prepare_backend
+from photod.pipeline.matching import Matching
+from photod.pipeline.models import current_setup, features_of
+from photod.pipeline.pool import Pool
+from photod.pipeline.record import record
+from photod.pipeline.survey import settle_without_reading, stamp_of, survey
+from photod.pipeline.tasks import Compare, Failure, Read, Task
+
+log = logging.getLogger(__name__)
+
+# What is worked out from the catalog alone once pictures are recorded and matched. Each does only what is pending.
+FOLLOW_UPS: list[Callable[[Catalog, Config], None]] = [
+    regroup,
+]
+
+_STEP = 0.1  # seconds that one step may spend on a stage
+_WRITE_EVERY = 0.5
+_FOLLOW_UP_SHARE = 0.03  # of the time, while there is other work
+
+
+class Pipeline:
+    def __init__(self, catalog: Catalog, config: Config, verify: bool = False) -> None:
+        """With `verify`, every file is hashed again and every problem tried again."""
+        self.catalog, self.config = catalog, config
+        self.counts: Counter[str] = Counter()  # found, done, analysed, problems
+        self._verify = verify
+        self._surveys: deque[Iterator[list[str]]] = deque()
+        self._arrivals: deque[str] = deque()
+        self._backlog: deque[str] = deque()
+        self._turned: deque[Read] = deque()
+        self._in_hand: set[str] = set()
+        self._overtaken: set[str] = set()  # named again while a worker had them
+        self._results: list[tuple[Task, Any]] = []
+        self._matching = Matching(catalog)
+        self._pool: Pool | None = None
+        self._write_at = self._follow_up_at = 0.0
+        self._pace: deque[tuple[float, int]] = deque(maxlen=120)
+        self._moved = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.rest()
+
+    def survey(self, roots: Sequence[Path]) -> None:
+        self._surveys.append(survey(self.catalog, roots, self.config.exclude, self._verify))
+        self._moved = True
+
+    def notice(self, paths: Iterable[str]) -> None:
+        """Look at these real paths before any backlog. They need not exist."""
+        paths = list(paths)
+        self._arrivals += paths
+        self.counts["found"] += len(paths)
+        self._moved |= bool(paths)
+
+    def run(self, progress: Callable[[Counter[str]], None] = lambda counts: None) -> None:
+        while self.step():
+            progress(self.counts)
+
+    def rest(self) -> None:
+        """Let the workers go. The next ones start with the models that are then current."""
+        if self._pool:
+            self._pool.close()
+        self._pool = None
+
+    def step(self) -> bool:
+        """Do a fraction of a second's work. False once everything is analysed and grouped."""
+        self._advance_survey()
+        self._hand_out()
+        if self._pool and self._pool.busy:
+            idle = not (self._surveys or self._matching.has_more) or not self._pool.has_room
+            self._results += self._pool.collect(_STEP if idle else 0)
+        if self._has_work() and time.monotonic() < self._write_at:
+            return True
+        self._write()
+        self._take_up_pending()
+        busy = self._has_work() or self._matching.busy
+        if not busy or time.monotonic() > self._follow_up_at:
+            self._follow_up()
+        return busy
+
+    def _has_work(self) -> bool:
+        queues = (self._surveys, self._arrivals, self._backlog, self._turned)
+        return any(queues) or self._matching.has_more or bool(self._pool and self._pool.busy)
+
+    def _advance_survey(self) -> None:
+        until = time.monotonic() + _STEP
+        while self._surveys and time.monotonic() < until:
+            if (paths := next(self._surveys[0], None)) is None:
+                self._surveys.popleft()
+            else:
+                self._backlog += paths
+                self.counts["found"] += len(paths)
+
+    def _hand_out(self) -> None:
+        until = time.monotonic() + _STEP
+        while (self._pool is None or self._pool.has_room) and time.monotonic() < until:
+            task: Task | None
+            if self._arrivals:
+                task = self._read_task(self._arrivals.popleft())
+            elif self._turned:
+                task = self._turned.popleft()
+            elif self._matching.has_more:
+                task = self._matching.next_task()
+            elif self._backlog and not self._surveys:  # a move is only seen as one once the old path is known gone
+                task = self._read_task(self._backlog.popleft())
+            else:
+                return
+            if task:
+                self._workers().submit(task)
+
+    def _read_task(self, path: str) -> Read | None:
+        stamp = stamp_of(path)
+        if path in self._in_hand:
+            self._overtaken.add(path)
+        elif (self._verify and stamp) or not settle_without_reading(self.catalog, path, stamp):
+            assert stamp
+            self._in_hand.add(path)
+            return Read(path, stamp, files.likely_hashes(self.catalog, path, stamp))
+        self.counts["done"] += 1
+        return None
+
+    def _workers(self) -> Pool:
+        if self._pool is None:
+            features = features_of(self.catalog, self.config)
+            prepare_backend(features, self.config.model_folder)
+            self.catalog.remember("features", features)
+            setup = current_setup(self.catalog, self.config)
+            self._pool = Pool(setup, self.config.workers, self.config.seconds_per_file)
+        return self._pool
+
+    def _write(self) -> None:
+        results, self._results = self._results, []
+        reads = [(task, result) for task, result in results if isinstance(task, Read)]
+        self._write_at = time.monotonic() + _WRITE_EVERY
+        if not (results or self._matching.busy):
+            return
+        for task, result in reads:
+            self._in_hand.discard(task.path)
+            self.counts["done"] += not task.again
+            self.counts["analysed"] += isinstance(result, pictures.Described)
+        with self.catalog.transaction():
+            again = record(self.catalog, reads)
+            self._matching.record((task, result) for task, result in results if isinstance(task, Compare))
+            library.note_backlog(self.catalog, self._estimate())
+        for task, result in reads:
+            if isinstance(result, Failure) and task.path not in again:
+                self.counts["problems"] += 1
+                log.warning("%s: %s", task.path, result.reason)
+        self.notice({*again, *(self._overtaken - self._in_hand)})
+        self._overtaken &= self._in_hand
+
+    def _estimate(self) -> library.Backlog:
+        left = self.counts["found"] - self.counts["done"]
+        self._pace.append((time.monotonic(), self.counts["done"]))
+        (start, first), (end, last) = self._pace[0], self._pace[-1]
+        if not left:
+            self._pace.clear()
+        return library.Backlog(left, left * (end - start) / (last - first) if left and last > first else None)
+
+    def _take_up_pending(self) -> None:
+        self._matching.take_up()
+        if not self._turned:
+            for picture_id, path, degrees in pictures.to_describe_again(self.catalog, 64):
+                if path in self._in_hand:
+                    continue
+                if stamp := stamp_of(path):
+                    self._in_hand.add(path)
+                    self._turned.append(Read(path, stamp, rotation=degrees, again=picture_id))
+                else:
+                    self.notice([path])
+        if self._moved and not self._has_work():
+            self._moved = False
+            self._matching.reopen_provisional()
+
+    def _follow_up(self) -> None:
+        start = time.monotonic()
+        for stage in FOLLOW_UPS:
+            stage(self.catalog, self.config)
+        self._follow_up_at = start + (time.monotonic() - start) / _FOLLOW_UP_SHARE
+
+
+def ingest(catalog: Catalog, config: Config, paths: Iterable[Path]) -> None:
+    """Bring the catalog up to date with these files, and do whatever else is pending."""
+    with Pipeline(catalog, config) as pipeline:
+        pipeline.notice(str(path) for path in paths)
+        pipeline.run()

@@ -1,0 +1,140 @@
+"""Worker processes, each on its own pipe, so that a decoder that crashes or hangs costs one task."""
+
+import multiprocessing
+import os
+import signal
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from photod.errors import PhotodError
+from photod.pipeline.tasks import Failure, Setup, Task
+
+_AHEAD = 3  # tasks handed to a worker at a time, so that it never waits while the catalog is written
+_READY = "ready"
+
+
+@dataclass(eq=False)
+class _Lane:
+    process: BaseProcess
+    pipe: Connection
+    tasks: deque[tuple[Task, bool]] = field(default_factory=deque)  # each with whether it crashed a worker before
+    ready: bool = False
+    since: float = field(default_factory=time.monotonic)
+
+
+class Pool:
+    def __init__(self, setup: Setup, size: int, seconds_per_task: float) -> None:
+        self._setup, self._size, self._patience = setup, size, seconds_per_task
+        self._lanes: list[_Lane] = []
+        self._retries: deque[tuple[Task, bool]] = deque()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._retries) or any(lane.tasks for lane in self._lanes)
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._lanes) < self._size or any(len(lane.tasks) < _AHEAD for lane in self._lanes)
+
+    def submit(self, task: Task, crashed_before: bool = False) -> None:
+        if len(self._lanes) < self._size and all(lane.tasks for lane in self._lanes):
+            self._lanes.append(self._start())
+        lane = min(self._lanes, key=lambda lane: len(lane.tasks))
+        if not lane.tasks:
+            lane.since = time.monotonic()
+        lane.tasks.append((task, crashed_before))
+        if lane.ready:
+            with suppress(OSError):  # a dead worker is noticed in `collect`
+                lane.pipe.send(task)
+
+    def collect(self, timeout: float) -> list[tuple[Task, Any]]:
+        """Finished tasks with their results, a `Failure` for any that a worker did not survive."""
+        done: list[tuple[Task, Any]] = []
+        answering = wait([lane.pipe for lane in self._lanes], timeout)
+        for lane in list(self._lanes):
+            if lane.pipe in answering:
+                done += self._receive(lane)
+            elif lane.ready and lane.tasks and time.monotonic() - lane.since > self._patience:
+                done.append((lane.tasks.popleft()[0], Failure(f"reading it took over {self._patience:g} s")))
+                self._retire(lane)
+        while self._retries and self.has_room:
+            self.submit(*self._retries.popleft())
+        return done
+
+    def close(self) -> None:
+        """Workers only compute, so they can be killed at any moment. The pool starts new ones when given a task."""
+        for lane in list(self._lanes):
+            self._retire(lane)
+        self._retries.clear()
+
+    def _start(self) -> _Lane:
+        context = multiprocessing.get_context("spawn")  # the daemon has threads, which a fork would leave half-copied
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        process.start()
+        theirs.close()
+        return _Lane(process, ours)
+
+    def _receive(self, lane: _Lane) -> list[tuple[Task, Any]]:
+        try:
+            message = lane.pipe.recv()
+        except (EOFError, OSError):
+            return self._after_crash(lane)
+        lane.since = time.monotonic()
+        if lane.ready:
+            return [(lane.tasks.popleft()[0], message)]
+        if isinstance(message, PhotodError):
+            raise message
+        lane.ready = message == _READY
+        with suppress(OSError):
+            for reply in [task for task, _ in lane.tasks] if lane.ready else [self._setup]:
+                lane.pipe.send(reply)
+        return []
+
+    def _after_crash(self, lane: _Lane) -> list[tuple[Task, Any]]:
+        failed: list[tuple[Task, Any]] = []
+        if lane.tasks:
+            task, crashed_before = lane.tasks.popleft()
+            if crashed_before and not lane.ready:
+                raise PhotodError("worker processes die as they start; the machine may be out of memory")
+            if crashed_before:
+                failed.append((task, Failure("it crashed the decoder")))
+            else:
+                self._retries.append((task, True))  # the kernel or a person may have killed the worker
+        self._retire(lane)
+        return failed
+
+    def _retire(self, lane: _Lane) -> None:
+        lane.process.kill()
+        lane.process.join(1)  # a read from a dead mount cannot be killed
+        lane.pipe.close()
+        self._lanes.remove(lane)
+        self._retries += lane.tasks
+
+
+def _serve(pipe: Connection) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)  # these reach the whole process group, and are the parent's to act on
+    from photod.pipeline.worker import Worker
+
+    with suppress(EOFError, ConnectionError):
+        pipe.send("imported")
+        try:
+            worker = Worker(pipe.recv())
+        except PhotodError as error:
+            pipe.send(error)
+            return
+        pipe.send(_READY)
+        while True:
+            task = pipe.recv()
+            try:
+                result = worker(task)
+            except Exception as error:  # one odd picture must not stop an import
+                result = Failure(f"it could not be analysed ({type(error).__name__}: {error})")
+            pipe.send(result)
+    os._exit(0)

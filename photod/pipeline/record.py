@@ -1,0 +1,91 @@
+"""Writing what a worker found in a file into the catalog."""
+
+import os
+from collections.abc import Iterable
+
+from photod.catalog import decisions, files, pending, pictures
+from photod.catalog.database import Catalog
+from photod.catalog.files import File
+from photod.catalog.pictures import Described
+from photod.duplicates.look import turn_between
+from photod.features.signature import Signature
+from photod.pipeline.survey import stamp_of
+from photod.pipeline.tasks import Failure, Read
+
+ROTTED = "its bytes have changed though its size and date have not: restore it from a copy or a backup"
+_SAME_SUBJECT = 0.75  # cosine of embeddings; a crop of a picture stays above it
+
+Result = Described | int | Failure
+
+
+def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> list[str]:
+    """Returns the paths that must be read again."""
+    again, displaced = [], []
+    for task, result in reads:
+        file = files.at(catalog, task.path)
+        if task.again:
+            pending.finish(catalog, "describe", [task.again])
+            if isinstance(result, Described) and pictures.id_of(catalog, result.sha256) == task.again:
+                pictures.save(catalog, result)
+        elif stamp_of(task.path) != task.stamp and not isinstance(result, Described):
+            again.append(task.path)  # it went or changed under the reader
+        elif _has_rotted(catalog, file, task, result):
+            _fail(catalog, file, task, Failure(ROTTED))
+        elif isinstance(result, Failure):
+            _fail(catalog, file, task, result)
+        elif isinstance(result, int) and not pictures.is_described(catalog, result):
+            again.append(task.path)
+        else:
+            picture_id = result if isinstance(result, int) else _save(catalog, result)
+            _place(catalog, file, task, picture_id)
+            if file and file.picture_id != picture_id:
+                _succeed(catalog, file.picture_id, picture_id)
+                displaced.append(file.picture_id)
+    if displaced:
+        pictures.release(catalog, displaced)
+    return again
+
+
+def _save(catalog: Catalog, described: Described) -> int:
+    picture_id = pictures.id_of(catalog, described.sha256)
+    return (
+        picture_id if picture_id and pictures.is_described(catalog, picture_id) else pictures.save(catalog, described)
+    )
+
+
+def _has_rotted(catalog: Catalog, file: File | None, task: Read, result: Result) -> bool:
+    """Other bytes under the same stamp, which only a verifying scan gets to see."""
+    if file is None or file.stamp != task.stamp:
+        return False
+    if isinstance(result, Failure):
+        return result.lasting
+    return file.picture_id != (result if isinstance(result, int) else pictures.id_of(catalog, result.sha256))
+
+
+def _fail(catalog: Catalog, file: File | None, task: Read, failure: Failure) -> None:
+    files.add_problem(catalog, task.path, failure.reason, task.stamp if failure.lasting else None)
+    if file:
+        files.mark_missing(catalog, [file.id])  # the picture is no longer there, so it cannot be a keeper
+
+
+def _place(catalog: Catalog, file: File | None, task: Read, picture_id: int) -> None:
+    """A picture that went missing and turns up elsewhere has moved, and keeps its row."""
+    gone = [old for old in files.of_picture(catalog, picture_id, "missing", 8) if not os.path.lexists(old.path)]
+    if file is None:
+        file = next(iter(gone), None)
+    else:
+        for old in gone:
+            if old.id != file.id and old.stamp[3:] == task.stamp[3:]:
+                files.remove(catalog, old.id)  # it was renamed over this path
+    files.put(catalog, file.id if file else None, task.path, picture_id, task.stamp)
+
+
+def _succeed(catalog: Catalog, old: int, new: int) -> None:
+    """A file that was saved again keeps the user's decisions, unless it is now another picture altogether."""
+    both = pictures.load(catalog, (old, new))
+    turn = turn_between(both[old].look, both[new].look)
+    if turn is None:
+        before, after = (Signature.from_bytes(*pictures.stored_features(catalog, id_)).embedding for id_ in (old, new))
+        turn = 0 if before @ after > _SAME_SUBJECT else None
+    if turn is not None:
+        decisions.pass_on(catalog, old, new, turn)

@@ -1,0 +1,81 @@
+"""Holding the disk against the catalog: what has gone, what has only moved, and what must be read."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from stat import S_ISREG
+
+from photod.catalog import files
+from photod.catalog.database import Catalog
+from photod.catalog.files import Stamp
+from photod.pipeline.walk import walk
+
+
+def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], everything: bool) -> Iterator[list[str]]:
+    """Yield each folder's new and changed files, or all its files, and mark as missing what is no longer there."""
+    listed, unlistable = set(), {}
+    for listing in walk(roots, exclude):
+        if listing.error:
+            unlistable[listing.folder] = listing.error
+            continue
+        listed.add(listing.folder)
+        known = {file.path: file for file in files.in_folder(catalog, listing.folder) if file.status == "present"}
+        changed = [
+            path
+            for path, stat in listing.files.items()
+            if (file := known.pop(path, None)) is None or everything or file.stamp != Stamp.of(stat)
+        ]
+        if known:
+            with catalog.transaction():
+                files.mark_missing(catalog, (file.id for file in known.values()))
+        yield changed + list(listing.linked)
+
+    for root in roots:
+        gone = [
+            folder
+            for folder in files.folders_below(catalog, root)
+            if folder not in listed and not any(Path(folder).is_relative_to(closed) for closed in unlistable)
+        ]
+        for folder in gone:
+            # A folder that the walk passes by may have been scanned by name, and is then still there.
+            vanished = [file.id for file in files.in_folder(catalog, folder) if not os.path.lexists(file.path)]
+            with catalog.transaction():
+                files.mark_missing(catalog, vanished)
+            yield []
+        problems = files.problems_at_or_below(catalog, root)
+        if solved := [path for path in problems if path in listed or not os.path.lexists(path)]:
+            with catalog.transaction():
+                files.clear_problems(catalog, solved)
+    for folder, reason in unlistable.items():
+        files.add_problem(catalog, folder, reason, None)
+
+
+def stamp_of(path: str) -> Stamp | None:
+    """None unless a regular file is there."""
+    try:
+        stat = os.lstat(path)
+    except OSError:
+        return None
+    return Stamp.of(stat) if S_ISREG(stat.st_mode) else None
+
+
+def settle_without_reading(catalog: Catalog, path: str, stamp: Stamp | None) -> bool:
+    """Record what the stamp alone can tell: a file that is gone, back or renamed. False where it must be read."""
+    file = files.at(catalog, path)
+    if stamp is None:
+        with catalog.transaction():
+            files.mark_missing(catalog, [file.id] if file else [])
+            files.clear_problems(catalog, [path])
+        return True
+    if files.failed_before(catalog, path, stamp):
+        return True
+    if file is None:
+        file = next((old for old in files.with_inode(catalog, stamp) if not os.path.lexists(old.path)), None)
+        if file is None:
+            return False
+    elif file.stamp[:3] != stamp[:3]:
+        return False
+    if (file.path, file.status, file.stamp) != (path, "present", stamp):
+        with catalog.transaction():
+            files.put(catalog, file.id, path, file.picture_id, stamp)
+    return True

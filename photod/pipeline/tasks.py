@@ -1,0 +1,45 @@
+"""What passes between the pipeline and its workers."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from photod.catalog.files import Stamp
+from photod.duplicates.shot import Shot
+
+
+@dataclass(frozen=True)
+class Setup:
+    features: str
+    model_folder: Path | None
+    heads: bytes
+    decision: bytes
+    preview_cache_mb: float
+
+
+@dataclass(frozen=True)
+class Read:
+    """Answered with a `Described`, or with the picture's id where the file's hash is one of `known`."""
+
+    path: str
+    stamp: Stamp  # from before the read, so that a change during it shows at the next look
+    known: dict[str, int] = field(default_factory=dict)
+    rotation: int | None = None  # the user's
+    again: int | None = None  # the id of a known picture, where its features are to be taken anew
+
+
+@dataclass(frozen=True)
+class Compare:
+    """Answered with a `Pair`."""
+
+    picture_ids: tuple[int, int]
+    shots: tuple[Shot, Shot]
+    owner: int | None = None  # the picture whose search this is part of
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    lasting: bool = True  # the same bytes would fail again
+
+
+Task = Read | Compare

@@ -1,0 +1,72 @@
+"""The work of a worker process: all that touches pixels."""
+
+from pathlib import Path
+
+import cv2
+
+from photod.catalog.pairs import Pair
+from photod.catalog.pictures import Described
+from photod.classify.analysis import analyse
+from photod.classify.model import Model
+from photod.duplicates.compare import Judge
+from photod.duplicates.decide import Decision
+from photod.duplicates.fingerprint import fingerprint
+from photod.duplicates.look import look_at
+from photod.errors import UnreadablePhoto
+from photod.features.backends import open_backend
+from photod.media.digest import sha256_of
+from photod.media.previews import Previews
+from photod.media.read import read_photo
+from photod.pipeline.tasks import Compare, Failure, Read, Setup, Task
+
+
+class Worker:
+    def __init__(self, setup: Setup) -> None:
+        cv2.setNumThreads(1)
+        self.backend = open_backend(setup.features, setup.model_folder)
+        self.model = Model.from_bytes(setup.heads)
+        self.previews = Previews(setup.preview_cache_mb)
+        decision = Decision.from_bytes(setup.decision)
+        self.judge = Judge(
+            self.backend, self.model, decision, lambda shot: self.previews.pixels(shot.sha256, shot.path)
+        )
+
+    def __call__(self, task: Task) -> Described | int | Pair | Failure:
+        if isinstance(task, Compare):
+            return self._compare(task)
+        try:
+            return self._read(task)
+        except UnreadablePhoto as error:
+            return Failure(str(error), lasting=getattr(error.__cause__, "errno", None) is None)
+
+    def _read(self, task: Read) -> Described | int:
+        path = Path(task.path)
+        if task.known and (picture_id := task.known.get(sha256_of(path))):
+            return picture_id
+        return self.describe(path, task.rotation)
+
+    def describe(self, path: Path, rotation: int | None = None) -> Described:
+        photo = read_photo(path)
+        self.previews.put(photo.sha256, photo.pixels)
+        analysis = analyse(photo.pixels, photo.metadata.camera_oriented, self.backend, self.model, rotation)
+        return Described(
+            photo.sha256,
+            photo.metadata,
+            look_at(photo.pixels),
+            analysis.rotation,
+            round(float(analysis.rotation_confidence), 3) if rotation is None else None,
+            analysis.signature.summary_bytes(),
+            analysis.signature.grid_bytes(),
+            fingerprint(photo.pixels, analysis.signature),
+            analysis.tags,
+        )
+
+    def _compare(self, task: Compare) -> Pair:
+        try:
+            verdict = self.judge.compare(*task.shots)
+        except UnreadablePhoto:
+            return Pair(*task.picture_ids, None, provisional=True)
+        # Only the check for a copy needs the files, and it falls back to `edit` without them.
+        provisional = verdict.kind == "edit" and not all(shot.path.is_file() for shot in task.shots)
+        findings = (verdict.kind, verdict.score, verdict.change, verdict.turn, verdict.measures)
+        return Pair(*task.picture_ids, *findings, provisional=provisional)

@@ -1,0 +1,70 @@
+"""All that is known of one photo."""
+
+from typing import Any
+
+from photod.catalog import files, pairs, pictures
+from photod.catalog.database import Catalog
+from photod.catalog.files import File
+from photod.ui.listing import write_facts, write_rows
+from photod.ui.text import file_size
+
+_MOST_FILES = 20  # listed for one picture
+
+
+def details(catalog: Catalog, file: File) -> dict[str, Any]:
+    metadata = pictures.load(catalog, [file.picture_id])[file.picture_id].metadata
+    related = [(file.picture_id, "exact", "")] + [
+        (pair.a + pair.b - file.picture_id, pair.kind or "", pair.change)
+        for pair in pairs.of_picture(catalog, file.picture_id)
+    ]
+    return {
+        **files.public_row(catalog, file.id),
+        "path": file.path,
+        "caption": metadata.caption,
+        "keywords": [*metadata.keywords, *metadata.faces],
+        "tags": [
+            {"tag": tag, "confidence": confidence, "source": source}
+            for tag, confidence, source in pictures.tags_of(catalog, file.picture_id)
+        ],
+        "duplicates": [
+            {"path": other.path, "kind": kind, "change": change}
+            for picture_id, kind, change in related
+            for other in files.of_picture(catalog, picture_id, limit=_MOST_FILES)
+            if other.stamp[3:] != file.stamp[3:]
+        ],
+    }
+
+
+def write_details(photo: dict[str, Any], output: str) -> None:
+    if output == "csv":
+        photo |= {
+            "tags": [tag["tag"] for tag in photo["tags"]],
+            "duplicates": [row["path"] for row in photo["duplicates"]],
+        }
+    if output != "text":
+        write_rows([photo], list(photo), output)
+        return
+    turn = f"needs a turn of {photo['rotation']}° clockwise" if photo["rotation"] else "upright"
+    tags = [
+        f"{tag['tag']} ({'yours' if tag['source'] == 'user' else format(tag['confidence'], '.2f')})"
+        for tag in photo["tags"]
+    ]
+    write_facts(
+        [
+            ("path", photo["path"]),
+            ("status", photo["status"]),
+            ("file", f"{photo['format']}, {photo['width']} x {photo['height']}, {file_size(photo['size'])}"),
+            ("sha256", photo["sha256"]),
+            ("taken", photo["taken_at"]),
+            ("place", None if photo["lat"] is None else f"{photo['lat']:.6f}, {photo['lon']:.6f}"),
+            ("camera", photo["camera"]),
+            ("rotation", f"{turn} ({photo['rotation_source']})"),
+            ("tags", tags),
+            ("caption", photo["caption"]),
+            ("keywords", photo["keywords"]),
+            *(
+                (row["kind"], row["path"] + (f" ({row['change']})" if row["change"] else ""))
+                for row in photo["duplicates"]
+            ),
+        ]
+    )

@@ -1,0 +1,18 @@
+"""One-line summaries that several commands print."""
+
+from photod.catalog.library import Backlog
+from photod.ui.text import counted, duration, file_size
+
+
+def groups_summary(totals: dict[str, tuple[int, int]]) -> str:
+    parts = [
+        f"{counted(count, 'group')} of {name} ({file_size(spare)} to win)"
+        for name, (count, spare) in (("copies", totals["copy"]), ("similar shots", totals["similar"]))
+        if count
+    ]
+    return " and ".join(parts) or "none"
+
+
+def backlog_summary(backlog: Backlog) -> str:
+    left = f", about {duration(backlog.seconds_left)} left" if backlog.seconds_left else ""
+    return f"{counted(backlog.files, 'photo')} still to analyse{left}" if backlog.files else "none"
