@@ -1,7 +1,6 @@
-"""What a back end makes of a picture, and the part of it that the catalog keeps."""
+"""What a back end makes of a picture."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +9,7 @@ Pixels = NDArray[np.uint8]  # (height, width, 3), RGB
 Floats = NDArray[np.float32]
 
 GRID = 12  # cells along each side of the picture, whatever its shape
+REGIONS = ("sky", "vegetation", "people", "text")
 
 
 def turned(pixels: Pixels, degrees: int) -> Pixels:
@@ -21,9 +21,5 @@ def turned(pixels: Pixels, degrees: int) -> Pixels:
 class Description:
     embedding: Floats  # (dimensions,), of unit length: what the picture shows
     grid: Floats  # (GRID, GRID, channels): what each cell shows
-
-
-class Backend(Protocol):
-    name: str
-
-    def describe(self, pixels: Pixels) -> Description: ...
+    traits: Floats  # whatever else tags need to know of the whole picture, such as its light
+    layout: Floats  # what lies where: the orientation head's features

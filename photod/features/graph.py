@@ -34,14 +34,26 @@ class _Graph:
         return self.constants[-1].name
 
     def linear(self, x: str, weight: Array, bias: Array) -> str:
-        """x @ weight.T + bias, with int8 weights scaled per output channel."""
-        scale = np.abs(weight).max(axis=1) / 127
-        whole = np.round(weight / scale[:, None]).astype(np.int8).T
-        return self.op("DynamicQuantizeMatMul", x, whole, scale, np.zeros(len(scale), np.int8), bias, domain=CONTRIB)
+        """x @ weight.T + bias."""
+        return self.op("DynamicQuantizeMatMul", x, *_quantised(weight), bias, domain=CONTRIB)
+
+    def attention(self, x: str, weight: Array, bias: Array) -> str:
+        """Self-attention. Queries, keys and values come from one product, so `x` is quantised once."""
+        x_whole, x_scale, x_zero = outputs = [f"{x}.{part}" for part in ("whole", "scale", "zero")]
+        self.nodes.append(helper.make_node("DynamicQuantizeLinear", [x], outputs))
+        whole, scale, zero = _quantised(weight)
+        inputs = x_whole, whole, bias, x_scale, scale, "", x_zero, zero  # no mask
+        return self.op("QAttention", *inputs, num_heads=HEADS, domain=CONTRIB)
+
+
+def _quantised(weight: Array) -> tuple[Array, Array, Array]:
+    """The transposed weights as int8, with a scale and a zero point for each output channel."""
+    scale = np.abs(weight).max(axis=1) / 127
+    return np.round(weight / scale[:, None]).astype(np.int8).T, scale, np.zeros(len(scale), np.int8)
 
 
 def build_graph(weights_path: Path, cells: int) -> bytes:
-    """Input `patches`, (1, cells², 14·14·3) with values 0 to 255. Output (1, 1 + cells², 384), the class token first."""
+    """Input `patches`, (1, cells², 14·14·3) from 0 to 255. Output (1, 1 + cells², 384), the class token first."""
     weights, graph = load_file(weights_path), _Graph()
 
     def pair(name: str) -> tuple[Array, Array]:
@@ -56,9 +68,8 @@ def build_graph(weights_path: Path, cells: int) -> bytes:
 
     x = _embed(graph, weights, cells)
     for block in (f"encoder.layer.{number}" for number in range(BLOCKS)):
-        y = norm(x, f"{block}.norm1")
-        parts = [graph.linear(y, *pair(f"{block}.attention.attention.{part}")) for part in ("query", "key", "value")]
-        y = graph.op("MultiHeadAttention", *parts, num_heads=HEADS, domain=CONTRIB)
+        parts = [pair(f"{block}.attention.attention.{part}") for part in ("query", "key", "value")]
+        y = graph.attention(norm(x, f"{block}.norm1"), *map(np.concatenate, zip(*parts, strict=True)))
         x = residual(x, y, f"{block}.attention.output.dense", f"{block}.layer_scale1")
         y = graph.op("Gelu", graph.linear(norm(x, f"{block}.norm2"), *pair(f"{block}.mlp.fc1")), domain=CONTRIB)
         x = residual(x, y, f"{block}.mlp.fc2", f"{block}.layer_scale2")

@@ -6,9 +6,14 @@ import cv2
 import numpy as np
 import onnxruntime
 
-from photod.features.description import GRID, Description, Pixels
+from photod.features.basis import shipped_basis
+from photod.features.description import GRID, Description, Floats, Pixels
+from photod.features.resize import squared
+from photod.features.signature import Signature
 
 PATCH = 14
+_DOWN, _ACROSS = np.meshgrid(*[np.linspace(-1, 1, GRID)] * 2, indexing="ij")
+MOMENTS = np.array([np.ones_like(_DOWN), _DOWN, _ACROSS], np.float32).reshape(3, -1) / GRID**2
 
 
 class Network:
@@ -17,11 +22,32 @@ class Network:
     def __init__(self, graph: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # the pipeline runs a worker per core
+        # Without VNNI, x86 adds products of unsigned and signed bytes in 16 bits, which saturate. This avoids it there.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def describe(self, pixels: Pixels) -> Description:
-        square = cv2.resize(pixels, (GRID * PATCH, GRID * PATCH), interpolation=cv2.INTER_AREA)
+        square = squared(pixels, GRID * PATCH)
+        tokens = self.tokens(square)
+        embedding, cells = tokens[0] / np.linalg.norm(tokens[0]), tokens[1:]
+        layout = np.concatenate([embedding, (MOMENTS @ cells).ravel()], dtype=np.float32)
+        return Description(embedding, cells.reshape(GRID, GRID, -1), _light(square), layout)
+
+    def tokens(self, square: Pixels) -> Floats:
+        """The network's output for a picture of its own size: the class token, then the cells row by row."""
         patches = square.reshape(GRID, PATCH, GRID, PATCH * 3).swapaxes(1, 2).reshape(1, GRID * GRID, -1)
-        tokens = self._session.run(None, {"patches": patches.astype(np.float32)})[0][0]
-        return Description(tokens[0] / np.linalg.norm(tokens[0]), tokens[1:].reshape(GRID, GRID, -1))
+        return self._session.run(None, {"patches": patches.astype(np.float32)})[0][0]
+
+    def sign(self, description: Description) -> Signature:
+        return shipped_basis(self.name).sign(description)
+
+
+def _light(square: Pixels) -> Floats:
+    """Brightness and colour, which the network was trained to disregard but night and sunset depend on."""
+    small = cv2.resize(square, (2 * GRID, 2 * GRID), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    red, green, blue = small.reshape(-1, 3).T
+    planes = np.array([np.sqrt((red + green + blue) / 3), red - blue, green - (red + blue) / 2])
+    thirds = planes.reshape(3, 3, -1).mean(axis=2)
+    levels = np.sort(planes[:2])[:, [30, 290, 430, 545]]  # of 576
+    return np.concatenate([thirds.ravel(), levels.ravel(), planes[:1].std(axis=1)])

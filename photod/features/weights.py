@@ -11,7 +11,7 @@ from photod.features.description import GRID
 REPOSITORY, FILE = "facebook/dinov2-small", "model.safetensors"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-GRAPH_VERSION = 1  # raise it with any change to graph.py
+GRAPH_VERSION = 2  # raise it with any change to graph.py
 
 
 def network_file(model_folder: Path | None) -> Path:

@@ -1,0 +1,1 @@
+"""Orientation, scene tags and regions: the heads, and how they are trained."""

@@ -1,0 +1,46 @@
+"""Pixels to a rotation, a signature and tags."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from photod.classify.model import Model
+from photod.classify.orientation import CAMERA, UNKNOWN, orient
+from photod.features.backends import Backend
+from photod.features.description import Description, Pixels, turned
+from photod.features.signature import Signature
+from photod.learn.codebook import Array
+
+NOT_A_PHOTO = np.array([50.0, 0, 0, 0])  # scores that leave a page or a blank frame as it is
+
+
+@dataclass(frozen=True)
+class Analysis:
+    rotation: int  # clockwise degrees that set the pixels upright
+    rotation_confidence: float
+    signature: Signature  # of the upright picture, as the tags are
+    tags: dict[str, float]
+
+
+def analyse(
+    pixels: Pixels, camera_oriented: bool, backend: Backend, model: Model, rotation: int | None = None
+) -> Analysis:
+    """`pixels` are as displayed. `camera_oriented`: the camera recorded which way was up. `rotation`: the user's."""
+
+    @cache
+    def describe(quarters: int) -> Description:
+        return backend.describe(turned(pixels, 90 * quarters))
+
+    @cache
+    def sign(quarters: int) -> Signature:
+        return backend.sign(describe(quarters))
+
+    def look(quarters: int) -> Array:
+        scores = model.turns(describe(quarters))
+        doubted = quarters == 0 and scores[0] < scores[1:].max() + 3
+        return NOT_A_PHOTO if doubted and not model.is_photo(sign(0)) else scores
+
+    policy = CAMERA if camera_oriented else UNKNOWN
+    quarters, confidence = orient(look, policy) if rotation is None else (rotation // 90 % 4, 1.0)
+    return Analysis(90 * quarters, round(confidence, 3), sign(quarters), model.tags([sign(quarters)])[0])

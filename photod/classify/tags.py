@@ -1,0 +1,39 @@
+"""The built-in tags, and how the heads' verdicts combine into them."""
+
+import numpy as np
+
+from photod.features.description import REGIONS
+from photod.learn.codebook import Array
+from photod.learn.head import Verdict
+
+CHOICES = {"place": ("indoor", "outdoor"), "setting": ("manmade", "natural")}  # classes 0 and 1 of each head
+SCENES = ("sunset", "forest", "mountain", "sea", "desert", "night")
+NOT_PHOTOS = ("page", "blank")
+LABELLED = (*CHOICES, *SCENES, *REGIONS)
+HEADS = (*LABELLED, *NOT_PHOTOS)
+TAGS = (*CHOICES["place"], *CHOICES["setting"], *SCENES, *REGIONS)
+OUTDOOR_ONLY = (*SCENES, "sky")
+
+CONFIDENCE = np.array([0.65 if head in CHOICES else 0.5 for head in HEADS])[:, None]
+
+
+def head_of(tag: str) -> tuple[str, int]:
+    """The head that decides a built-in tag, and the class that stands for it."""
+    return next(((head, pair.index(tag)) for head, pair in CHOICES.items() if tag in pair), (tag, 1))
+
+
+def confidences(verdict: Verdict) -> Array:
+    """(TAGS, n) from the verdict of all HEADS: the confidence of each tag that is given, and 0 for the others."""
+    decided, posteriors = verdict.decisions(CONFIDENCE), verdict.posteriors
+    given = np.where(decided[_HEAD_ROWS] == _CLASSES[:, None], posteriors[_HEAD_ROWS, _CLASSES], 0)
+    tag, (page, blank) = dict(zip(TAGS, given, strict=True)), posteriors[-len(NOT_PHOTOS) :, 1]
+
+    given[_SETTINGS] *= tag["outdoor"] > 0
+    given[_OUTDOOR_ONLY] *= tag["indoor"] == 0
+    given *= np.maximum(page, blank) < 0.5
+    np.copyto(tag["text"], page, where=page >= np.maximum(blank, 0.5))
+    return given
+
+
+_HEAD_ROWS, _CLASSES = np.array([(HEADS.index(head), label) for head, label in map(head_of, TAGS)]).T
+_SETTINGS, _OUTDOOR_ONLY = ([TAGS.index(tag) for tag in tags] for tags in (CHOICES["setting"], OUTDOOR_ONLY))

@@ -1,0 +1,93 @@
+"""The pictures that heads are trained on: each labelled photo, its turns and variations, and generated pictures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from photod.classify import generated
+from photod.classify.labels import MASKED, Labelled
+from photod.classify.tags import CHOICES, NOT_PHOTOS, SCENES
+from photod.classify.variation import varied
+from photod.errors import PhotodError, UnreadablePhoto
+from photod.features.description import GRID, REGIONS, Floats, Pixels, turned
+from photod.media.read import read_photo
+
+UNKNOWN_PIXEL = 255
+PHOTO = dict.fromkeys(NOT_PHOTOS, 0)
+GENERATED_CYCLE = 8  # of every eight photos, three bring a page, a blank frame or lettering along
+
+Kind = Literal["plain", "varied", "generated"]
+
+
+@dataclass(frozen=True)
+class View:
+    pixels: Pixels
+    kind: Kind
+    quarters: int | None  # clockwise of upright, where that is known
+    labels: dict[str, int] = field(default_factory=dict)
+    cover: dict[str, Floats] = field(default_factory=dict)  # by region: the share of each cell, NaN where unknown
+
+
+def views(row: Labelled) -> Iterator[View]:
+    try:
+        pixels = read_photo(row.photo).pixels
+    except UnreadablePhoto as error:
+        raise PhotodError(f"cannot train on {row.photo}: {error}") from error
+    labels = {**_implied(row.labels), **row.labels, **PHOTO}
+    yield View(pixels, "plain", 0 if row.upright else None, labels, _cover(row))
+    if row.upright:
+        yield from (View(turned(pixels, 90 * quarters), "plain", quarters) for quarters in (1, 2, 3))
+    if row.held_out:
+        return
+    if row.upright:
+        other, quarters = varied(pixels, np.random.default_rng(row.number)), (row.number + 1) % 3 + 1
+        # A crop may cut a region away, but hardly changes the kind of scene.
+        yield View(other, "varied", 0, {head: label for head, label in labels.items() if head not in REGIONS})
+        yield View(turned(other, 90 * quarters), "varied", quarters, PHOTO if row.number % 4 == 0 else {})
+    yield from _generated(row, pixels)
+
+
+def _generated(row: Labelled, pixels: Pixels) -> Iterator[View]:
+    rng, turn = np.random.default_rng([row.number, 1]), row.number % GENERATED_CYCLE
+    if turn == 0:
+        sideways = rng.choice([0, 90, 180, 270], p=[0.79, 0.07, 0.07, 0.07])
+        yield View(turned(generated.page(pixels, rng), sideways), "generated", None, {"page": 1, "blank": 0})
+    elif turn == 1:
+        yield View(generated.blank(rng), "generated", None, {"page": 0, "blank": 1})
+    elif turn == 2 and min(pixels.shape[:2]) >= 100:
+        picture, mask = generated.lettered(pixels, rng)
+        share = _by_cell(mask)
+        cover = share if row.labels.get("text") == 0 else np.where(share > 0.5, share, np.nan)
+        yield View(picture, "generated", None, {"text": 1, **PHOTO}, {"text": cover})
+
+
+def _implied(labels: dict[str, int]) -> dict[str, int]:
+    implied: dict[str, int] = {}
+    if labels.get("place") == CHOICES["place"].index("indoor"):
+        implied |= dict.fromkeys(SCENES, 0)
+    if labels.get("forest"):
+        implied["vegetation"] = 1
+    return implied
+
+
+def _cover(row: Labelled) -> dict[str, Floats]:
+    if row.mask is None:
+        return {}
+    try:
+        with Image.open(row.mask) as image:
+            mask = np.asarray(image)
+    except OSError as error:
+        raise PhotodError(f"cannot read the mask {row.mask}: {error}") from error
+    if mask.ndim != 2 or not np.isin(mask, [0, 1, 2, 3, UNKNOWN_PIXEL]).all():
+        raise PhotodError(f"the mask {row.mask} must have one channel, with values 0 to 3 and {UNKNOWN_PIXEL}")
+    known = _by_cell(mask != UNKNOWN_PIXEL)
+    known[known < 0.5] = np.nan
+    return {name: _by_cell(mask == MASKED.index(name) + 1) / known for name in row.mask_covers}
+
+
+def _by_cell(mask: Pixels) -> Floats:
+    return cv2.resize(mask.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA).ravel()  # type: ignore[return-value]

@@ -1,0 +1,73 @@
+"""Few dimensions from many: a supervised projection, principal axes and feature clustering."""
+
+import warnings
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.utils.extmath import randomized_svd
+
+from photod.learn.codebook import Array
+from photod.learn.head import Projection
+
+FOLDS = 4
+SPARE_WIDTH = 0.3  # of an unsupervised dimension, where a class is 1 wide along a supervised one
+
+
+def balanced(labels: Array, weights: Array, power: float = 1) -> Array:
+    """Weights of the same sum under which classes weigh the same (power 1), as before (0), or in between."""
+    evened = weights / np.bincount(labels, weights)[labels] ** power
+    return evened * weights.sum() / evened.sum()
+
+
+def linear_scores(features: Array, labels: Array, weights: Array, freedom: float) -> Projection:
+    """Logistic regression with classes weighed alike, as one dimension fewer than there are classes."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = LogisticRegression(C=freedom, tol=3e-4, max_iter=150)
+        model.fit(features, labels, sample_weight=balanced(labels, weights))
+    classes = len(model.classes_)
+    contrasts = np.linalg.svd(np.ones((1, classes)))[2][1:] if classes > 2 else np.ones((1, 1))
+    return Projection((contrasts @ model.coef_).astype(np.float32), (contrasts @ model.intercept_).astype(np.float32))
+
+
+def principal_axes(samples: Array, count: int) -> Array:
+    """(count, features), with rows of zeros where the samples span fewer dimensions."""
+    axes = randomized_svd(samples - samples.mean(axis=0), count, random_state=0)[2]
+    return np.pad(axes, ((0, count - len(axes)), (0, 0)))
+
+
+def cluster_features(features: Array, count: int) -> Array:
+    """(count, features): each row averages a cluster of features that behave alike (Vailaya, section 6.1.2)."""
+    clusters = KMeans(count, n_init=1, random_state=0).fit_predict(features.T)
+    members = np.arange(count)[:, None] == clusters
+    return (members / np.maximum(members.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+
+
+def fit_projection(
+    features: Array, labels: Array, weights: Array, groups: Array, *, spare: int, freedom: float, emphasis: Array
+) -> tuple[Projection, Array]:
+    """Supervised dimensions, then `spare` unsupervised ones that leave later corrections room to act.
+
+    Also returns the samples as (n, dimensions) points, each placed by a fit that never saw its group. They scatter
+    as new samples will, so densities and confidences learnt from them are not too bold.
+    """
+    centre, spread = features.mean(axis=0), features.std(axis=0)
+    scale = (emphasis * (spread > 1e-6) / np.maximum(spread, 1e-6)).astype(np.float32)
+    standard = (features - centre) * scale
+    placed, fits = np.zeros((len(labels), labels.max()), np.float32), []
+    for seen, unseen in StratifiedGroupKFold(FOLDS).split(standard, labels, groups):
+        fits.append(linear_scores(standard[seen], labels[seen], weights[seen], freedom))
+        placed[unseen] = fits[-1](standard[unseen]).T
+
+    means = np.stack([placed[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    width = (placed - means[labels]).std() + 1e-6
+    # What the supervised dimensions explain is taken out, or the densities would count it twice.
+    others = standard - (placed - placed.mean(axis=0)) @ np.linalg.lstsq(placed - placed.mean(axis=0), standard)[0]
+    axes = principal_axes(others[:: 1 + len(others) // 4000], spare)
+    axes *= SPARE_WIDTH / ((standard @ axes.T).std(axis=0)[:, None] + 1e-6)
+    matrix = np.concatenate([np.mean([fit.matrix for fit in fits], axis=0) / width, axes]) * scale
+    offset = np.pad(np.mean([fit.offset for fit in fits], axis=0) / width, (0, spare)) - matrix @ centre
+    points = np.concatenate([placed / width, standard @ axes.T], axis=1)
+    return Projection(matrix.astype(np.float32), offset.astype(np.float32)), points
