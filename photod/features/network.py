@@ -22,8 +22,9 @@ class Network:
     def __init__(self, graph: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # the pipeline runs a worker per core
-        # Without VNNI, x86 adds products of unsigned and signed bytes in 16 bits, which saturate. This avoids it there.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # Without VNNI, x86 adds products of unsigned and signed bytes in 16 bits, which saturate. The exact way is
+        # slower, and ONNX Runtime takes it when asked even where there is no need.
+        options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
@@ -41,6 +42,10 @@ class Network:
 
     def sign(self, description: Description) -> Signature:
         return shipped_basis(self.name).sign(description)
+
+
+def _has_vnni() -> bool:
+    return any(cv2.checkHardwareSupport(flag) for flag in range(256) if "VNNI" in cv2.getHardwareFeatureName(flag))
 
 
 def _light(square: Pixels) -> Floats:
