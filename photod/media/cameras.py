@@ -32,10 +32,11 @@ _EDITORS = re.compile(
     r"|^photos\b|photo ?(editor|viewer|gallery|professional|scape|desk)|shotwell|digikam|gthumb|silkypix|ninja|picsart",
     re.IGNORECASE,
 )
+# Narrow, and mostly in capitals, so that a person's "My first digital camera" or "Rome2019" is kept.
 _BOILERPLATE = re.compile(
-    r"(\S+ ){0,3}digital (still )?camera|\S+ (dsc|camera)( picture)?|dcim[\\/].*|[a-z_]{0,5}\d{4,}(\.\w{3,4})?"
-    r"|default|untitled|(exif_)?jpeg\w*|created with gimp|(cof|dav|hdr|mde|nor|ozedf|ptr|rbt|rhdr|sdr|smart|btr)|\W*",
-    re.IGNORECASE,
+    r"([A-Z]+ ){0,3}DIGITAL (STILL )?CAMERA|[A-Z]+ (DSC|CAMERA)( picture)?|(KODAK )?Digital (Still ?)?Camera"
+    r"|Minolta DSC|DCIM[\\/].*|(IMG|IMAG|DSC[FN]?|DC|PICT|P)_?\d{4,}L?(\.\w{3,4})?|[Dd]efault|Exif_JPEG\w*"
+    r"|Created with GIMP|cof|dav|hdr|mde|nor|ozedf|ptr|rbt|rhdr|sdr|btr|[-_. ]+"
 )
 _FILM_OR_PRINT_SCANNER = (b"\x01", b"\x02")  # values of FileSource
 _SENSORS_USUAL_FROM = "2012"

@@ -9,7 +9,7 @@ from photod.media.cameras import camera_name, is_boilerplate, senses_orientation
 from photod.media.exif import Exif
 from photod.media.iptc import parse_iptc
 from photod.media.metadata import Metadata
-from photod.media.values import distinct
+from photod.media.values import distinct, joined
 from photod.media.xmp import Xmp, parse_xmp
 
 
@@ -41,7 +41,7 @@ def describe(found: Found) -> Metadata:
     taken_at = exif.taken_at or found.taken_at
     lat, lon = exif.position or (xmp.lat, xmp.lon)
     orientation = found.orientation if found.orientation in range(1, 9) else exif.orientation
-    captions = [xmp.caption, iptc.caption, exif.text(Base.ImageDescription), found.caption]
+    captions = [*xmp.captions, *iptc.captions, exif.text(Base.ImageDescription), found.caption]
     captions += map(exif.windows_text, (Base.XPTitle, Base.XPComment, Base.XPSubject))
     windows_keywords = (exif.windows_text(Base.XPKeywords) or "").split(";")
     stars = exif.main.integer(Base.Rating)
@@ -63,7 +63,7 @@ def describe(found: Found) -> Metadata:
         has_video=found.has_video,
         quality=found.quality,
         xmp_date=xmp.date or iptc.date,
-        caption=next((caption for caption in captions if caption and not is_boilerplate(caption, exif)), None),
+        caption=joined(caption for caption in captions if caption and not is_boilerplate(caption, exif)),
         keywords=distinct([*xmp.keywords, *iptc.keywords, *windows_keywords]),
         faces=xmp.faces,
         rating=xmp.rating or (stars if stars in range(1, 6) else None),

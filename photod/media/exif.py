@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
+from PIL.TiffTags import LONG
 
 from photod.media.values import decoded, degrees, iso_date, position, tidy
 
@@ -20,13 +21,13 @@ class Directory:
         """The directory at `offset`, or else the first, of the TIFF structure that starts `file`."""
         self._file = file
         self._tags: Any = {}
-        self.following = 0
+        self.offset = self.following = 0
         if file is None:
             return
         with suppress(Exception):  # Pillow raises many types on damaged tags, and the picture is still good
             file.seek(0)
             self._tags = ImageFileDirectory_v2(_standard_header(file.read(16)))
-            file.seek(self._tags.next if offset is None else offset)
+            self.offset = file.seek(self._tags.next if offset is None else offset)
             self._tags.next = 0
             self._tags.load(file)
             self.following = self._tags.next
@@ -45,6 +46,8 @@ class Directory:
         value = value[0] if isinstance(value, tuple) and len(value) == 1 else value
         if isinstance(value, str):
             return value.encode("latin-1", "replace")  # back to the bytes in the file
+        if isinstance(value, tuple) and self._tags.tagtype[tag] == LONG:  # as IPTC is usually declared
+            return b"".join(word.to_bytes(4, "little" if self._tags.prefix == b"II" else "big") for word in value)
         return value if isinstance(value, bytes) else b""
 
     def text(self, tag: int) -> str | None:

@@ -22,7 +22,7 @@ def parse_iptc(block: bytes) -> Xmp:
     day, time = "".join(fields[_DATE][:1]), "".join(fields[_TIME][:1])
     date = f"{day[:4]}-{day[4:6]}-{day[6:8]}T{time[:2]}:{time[2:4]}:{time[4:]}"
     return Xmp(
-        caption=next(iter(fields[_CAPTION] + fields[_TITLE] + fields[_HEADLINE]), None),
+        captions=distinct(fields[_CAPTION] + fields[_TITLE] + fields[_HEADLINE]),
         keywords=distinct(fields[_KEYWORD]),
         date=iso_date(date.partition("-00")[0] if day.endswith("00") else date),  # 00 is an unknown day or month
     )

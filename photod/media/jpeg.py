@@ -11,14 +11,14 @@ from PIL.ExifTags import Base
 from PIL.JpegImagePlugin import JpegImageFile
 
 from photod.errors import UnreadablePhoto
+from photod.media.colour import to_srgb
 from photod.media.describe import Found
 from photod.media.exif import Exif
 from photod.media.limits import CUT_SHORT, check_pixels
-from photod.media.pixels import Pixels, displayed_size, render, shrink, to_srgb, turn, turn_image
-from photod.media.segments import APP0, APP1, APP13, Picture, Segments
+from photod.media.pixels import Pixels, displayed_size, render, shrink, turn, turn_image
+from photod.media.segments import APP0, APP1, APP13, END, Picture, Segments
 
 MAGIC = b"\xff\xd8\xff"
-_END = b"\xff\xd9"
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _CLIP = re.compile(rb"ftyp(?:mp4[12]|iso[m2-6]|qt  |avc1|3gp)")
 _PREVIEW, _OTHER_VIEW = 1, 2
@@ -45,7 +45,7 @@ def read(data: bytes, side: int) -> tuple[Found, Pixels]:
         camera_layout=_has_camera_layout(segments, exif),
         bit_depth=frame.bit_depth,
         pages=1 + len(views),
-        has_video=not data.endswith(_END) and _CLIP.search(data, segments.spans[-1][2]) is not None,
+        has_video=not data.endswith(END) and _CLIP.search(data, segments.spans[-1][2]) is not None,
         quality=segments.quality(),
     )
     return found, turn(pixels, exif.orientation)
@@ -55,7 +55,7 @@ def read_whole(data: bytes) -> Image.Image:
     segments = Segments(data)
     check_pixels(*segments.frame().size)
     decode(segments, 1)  # the same verdict on damage as in `read`
-    image = JpegImageFile(io.BytesIO(data + _END))
+    image = JpegImageFile(io.BytesIO(data + END))
     image.load()
     return turn_image(image, exif_of(segments).orientation)
 
@@ -71,8 +71,9 @@ def decode(segments: Segments, side: int, profile: bytes = b"") -> Pixels:
     scale = next((scale for scale in (8, 4, 2) if -(-max(frame.size) // scale) >= side), 1)
     size = -(-frame.size[0] // scale), -(-frame.size[1] // scale)
     if frame.channels != 4:
+        data = segments.without_luminance_detail() if frame.progressive and scale == 8 else segments.data
         with suppress(ValueError):
-            return to_srgb(shrink(_decode_strictly(segments.data, size), side), segments.profile() or profile)
+            return to_srgb(shrink(_decode_strictly(data, size), side), segments.profile() or profile)
     return _decode_leniently(segments, scale, side)
 
 
@@ -84,9 +85,9 @@ def _decode_strictly(data: bytes, size: tuple[int, int]) -> Pixels:
 def _decode_leniently(segments: Segments, scale: int, side: int) -> Pixels:
     """For CMYK, odd sampling and files that draw a warning. Pillow reads past warnings but not past the end."""
     data, frame = segments.data, segments.frame()
-    if data.find(_END, segments.spans[-1][2]) < 0:
+    if data.find(END, segments.spans[-1][2]) < 0:
         # Some phones omit the end marker. Such a file is whole if adding one leaves nothing to warn of.
-        data += _END
+        data += END
         try:
             _decode_strictly(data, (1, 1))
         except ValueError as error:
@@ -109,7 +110,7 @@ def _from_preview(segments: Segments, pictures: list[Picture], side: int) -> Pix
     if nothing has encoded the picture again.
     """
     data = segments.data
-    if side > _LARGEST_SIDE_FROM_PREVIEW or not pictures or not data.endswith(_END, 0, pictures[0].end):
+    if side > _LARGEST_SIDE_FROM_PREVIEW or not pictures or not data.endswith(END, 0, pictures[0].end):
         return None
     width, height = segments.frame().size
     for picture in pictures[1:4]:

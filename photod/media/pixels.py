@@ -1,12 +1,13 @@
 """A decoded picture of any mode to small, upright sRGB pixels."""
 
-import io
-from functools import lru_cache
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms
+from PIL import Image
+
+from photod.media.colour import to_srgb, transform_from
+
+cv2.setNumThreads(1)  # there is a worker for each core already
 
 Pixels = NDArray[np.uint8]
 
@@ -51,11 +52,6 @@ def shrink(pixels: Pixels, side: int) -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def to_srgb(pixels: Pixels, profile: bytes | None) -> Pixels:
-    transform = _transform(profile, "RGB") if profile else None
-    return np.array(transform.apply(Image.fromarray(pixels))) if transform else pixels
-
-
 def has_alpha(image: Image.Image) -> bool:
     """Whether some pixel is not opaque."""
     if not image.has_transparency_data:
@@ -78,7 +74,7 @@ def render(image: Image.Image, side: int, transparent: bool = False) -> Pixels:
         image = image.reduce(factor)
     if transparent:
         image = Image.alpha_composite(Image.new("RGBA", image.size, BACKDROP), image)
-    elif image.mode != "RGB" and profile and (transform := _transform(profile, image.mode)):
+    elif image.mode != "RGB" and profile and (transform := transform_from(profile, image.mode)):
         image, profile = transform.apply(image), None
     return to_srgb(shrink(np.array(image if image.mode == "RGB" else image.convert("RGB")), side), profile)
 
@@ -92,17 +88,3 @@ def _eight_bit_grey(image: Image.Image) -> Image.Image:
     brightest = float(values.max())
     white = next((level for level in (1, 255, 65535) if brightest <= level), brightest)
     return Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / white))
-
-
-@lru_cache(maxsize=16)
-def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """From a profile to sRGB. None if it is sRGB under any name, damaged, or for another kind of picture."""
-    try:
-        transform = ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
-    except (ImageCms.PyCMSError, OSError):
-        return None
-    if mode != "RGB":
-        return transform
-    colours = np.mgrid[0:256:51, 0:256:51, 0:256:51].reshape(3, 1, -1).T.astype(np.uint8)
-    change = np.asarray(transform.apply(Image.fromarray(colours))).astype(int) - colours
-    return transform if np.abs(change).mean() > 0.5 else None

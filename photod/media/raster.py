@@ -6,11 +6,12 @@ from typing import IO
 from PIL import AvifImagePlugin, Image, PngImagePlugin
 from PIL.ExifTags import Base
 
+from photod.errors import UnreadablePhoto
 from photod.media import tiff
 from photod.media.boxes import top_level_boxes
 from photod.media.describe import Found
 from photod.media.exif import Exif
-from photod.media.limits import MAX_XMP_BYTES, check_pixels
+from photod.media.limits import CUT_SHORT, MAX_XMP_BYTES, check_pixels
 from photod.media.pixels import Pixels, displayed_size, has_alpha, render, turn, turn_image
 from photod.media.values import tidy
 
@@ -33,6 +34,10 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
     exif = Exif.from_file(file) if kind == "TIFF" else _embedded_exif(image)
     orientation = None if kind in _TURNED_BY_DECODER else exif.orientation
     transparent = has_alpha(image)
+    if kind == "TIFF":
+        frames = tiff.count_pages(exif.main)
+        if frames > 1 and tiff.is_cut_short(file):  # only the first page is decoded
+            raise UnreadablePhoto(CUT_SHORT)
     found = Found(
         kind,
         displayed_size(image.size if whole else size, orientation),
@@ -43,7 +48,7 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
         caption=tidy(str(image.info.get("Description") or image.info.get("Title") or "")),
         camera_layout=kind == "HEIF",
         bit_depth=_bit_depth(file, kind, image, exif),
-        pages=tiff.count_pages(exif.main) if kind == "TIFF" else frames,
+        pages=frames,
         has_alpha=transparent,
         has_video=has_video,
     )
@@ -57,8 +62,6 @@ def read_whole(file: IO[bytes], kind: str) -> Image.Image:
 
 
 def _open(file: IO[bytes], kind: str) -> Image.Image:
-    if kind == "TIFF":
-        tiff.check_whole(file, Exif.from_file(file).main)
     file.seek(0)
     image = _open_heif(file) if kind == "HEIF" else Image.open(file, formats=[kind])
     check_pixels(*image.size)

@@ -1,12 +1,16 @@
 """RAW files: LibRaw for the picture, and each maker's container for the EXIF."""
 
 import io
+import os
 import re
 import struct
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import IO, Any
+from typing import Any, BinaryIO
+
+# LibRaw reads this as it loads, and would start a thread for each core in every worker.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import rawpy
 from PIL import Image
@@ -27,7 +31,7 @@ _USUAL_BIT_DEPTH = 12
 _HEADER_BYTES = 2**20
 
 
-def is_known(file: IO[bytes]) -> bool:
+def is_known(file: BinaryIO) -> bool:
     file.seek(0)
     with suppress(rawpy.LibRawError), rawpy.RawPy() as raw:
         raw.open_buffer(file)
@@ -35,7 +39,7 @@ def is_known(file: IO[bytes]) -> bool:
     return False
 
 
-def read(file: IO[bytes], side: int) -> tuple[Found, Pixels]:
+def read(file: BinaryIO, side: int) -> tuple[Found, Pixels]:
     with _open(file) as raw:
         sizes = raw.sizes
         orientation = _ORIENTATIONS.get(sizes.flip, 1)
@@ -46,19 +50,24 @@ def read(file: IO[bytes], side: int) -> tuple[Found, Pixels]:
                 return found, turn(jpeg.decode(preview, side), orientation)
         try:
             half_size = max(sizes.width, sizes.height) // 2 >= side
-            return found, shrink(raw.postprocess(half_size=half_size, use_camera_wb=True), side)
+            return found, shrink(_develop(raw, half_size), side)
         except rawpy.LibRawFileUnsupportedError:
             if preview is None:
                 raise
             return found, turn(jpeg.decode(preview, side), orientation)  # a compression that LibRaw lacks
 
 
-def read_whole(file: IO[bytes]) -> Image.Image:
+def read_whole(file: BinaryIO) -> Image.Image:
     with _open(file) as raw:
-        return Image.fromarray(raw.postprocess(use_camera_wb=True))
+        return Image.fromarray(_develop(raw, half_size=False))
 
 
-def _open(file: IO[bytes]) -> Any:
+def _develop(raw: Any, half_size: bool) -> Pixels:
+    pixels = raw.postprocess(half_size=half_size, use_camera_wb=True)
+    return pixels if pixels.shape[2] == 3 else pixels[..., :1].repeat(3, axis=2)  # a monochrome sensor
+
+
+def _open(file: BinaryIO) -> Any:
     _check_whole(file)
     file.seek(0)
     raw = rawpy.RawPy()
@@ -70,7 +79,7 @@ def _open(file: IO[bytes]) -> Any:
     return raw
 
 
-def _check_whole(file: IO[bytes]) -> None:
+def _check_whole(file: BinaryIO) -> None:
     """The preview comes early in the file, so it decodes even when the sensor's data is cut short."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
@@ -80,8 +89,8 @@ def _check_whole(file: IO[bytes]) -> None:
     elif head.startswith(b"FUJIFILM"):
         if len(head) < 108 or sum(struct.unpack_from(">II", head, 100)) > size:
             raise UnreadablePhoto(CUT_SHORT)
-    elif not head.startswith(b"IIU"):  # Panasonic's byte counts are not those of the data
-        tiff.check_whole(file, Directory(file))
+    elif head[:4] in (*tiff.MAGICS, b"IIRO") and tiff.is_cut_short(file):
+        raise UnreadablePhoto(CUT_SHORT)
 
 
 def _preview(raw: Any) -> Segments | None:
@@ -102,26 +111,31 @@ def _stands_in(preview: Segments, sizes: Any, side: int) -> bool:
     return same_shape and max(width, height) >= min(side, 0.97 * max(sizes.width, sizes.height))
 
 
-def _find(file: IO[bytes], preview: Segments | None, size: tuple[int, int]) -> Found:
+def _find(file: BinaryIO, preview: Segments | None, size: tuple[int, int]) -> Found:
     file.seek(0)
     head = file.read(_HEADER_BYTES)
-    exif = _container_exif(file, head)
+    exif = container_exif(file, head)
     if preview and exif.taken_at is None and (in_preview := jpeg.exif_of(preview)).taken_at:
         exif = in_preview
     depths = [part.integer(Base.BitsPerSample) or 0 for part in (exif.main, *tiff.children(exif.main))]
-    packet = re.search(rb"<x:xmpmeta.{0,65536}?</x:xmpmeta>", head[max(0, head.find(b"<x:xmpmeta")) :][:65600], re.S)
     found = Found(
         "RAW",
         size,
         exif,
-        xmp=exif.main.data(Base.XMLPacket) or (packet[0] if packet else b""),
+        xmp=exif.main.data(Base.XMLPacket) or _xmp_within(head),
         iptc=exif.main.data(Base.IPTCNAA),
         bit_depth=max(_USUAL_BIT_DEPTH, *depths),
     )
     return _with_ciff_fields(found, file) if head[6:14] == b"HEAPCCDR" else found
 
 
-def _container_exif(file: IO[bytes], head: bytes) -> Exif:
+def _xmp_within(head: bytes) -> bytes:
+    _, opening, rest = head.partition(b"<x:xmpmeta")
+    body, closing, _ = rest.partition(b"</x:xmpmeta>")
+    return opening + body + closing if closing else b""
+
+
+def container_exif(file: BinaryIO, head: bytes) -> Exif:
     if head[4:8] == b"ftyp":  # CR3 keeps each directory in a box of its own
         starts = [head.find(box) for box in (b"CMT1", b"CMT2", b"CMT4")]
         return Exif(*(Directory(io.BytesIO(head[start + 4 :]) if start > 0 else None) for start in starts))
@@ -130,7 +144,7 @@ def _container_exif(file: IO[bytes], head: bytes) -> Exif:
     return Exif.from_file(file)
 
 
-def _with_ciff_fields(found: Found, file: IO[bytes]) -> Found:
+def _with_ciff_fields(found: Found, file: BinaryIO) -> Found:
     """Canon's CRW is older than EXIF in RAW files. Its records come last."""
     file.seek(max(0, file.seek(0, io.SEEK_END) - _HEADER_BYTES))
     model = re.search(rb"Canon\0(Canon [^\0]{1,40})\0", file.read())

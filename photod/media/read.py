@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import BinaryIO
 
 from PIL import Image
 from PIL.ExifTags import Base
 
 from photod.errors import UnreadablePhoto
-from photod.media import jpeg, raster
+from photod.media import jpeg, raster, tiff
 from photod.media.describe import Found, describe
 from photod.media.digest import open_regular
 from photod.media.limits import CUT_SHORT, MAX_PIXELS, NOT_AN_IMAGE, TOO_MANY_PIXELS, check_bytes
@@ -29,7 +29,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit takes a 200 MP phone p
 warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd tags, which real files are full of
 
 _LARGEST_HELD_IN_MEMORY = 64 * 2**20
-_WORDS_FOR_CUT_SHORT = ("truncated", "end of file", "not enough", "eof")
+_WORDS_FOR_CUT_SHORT = ("truncated", "end of file", "not enough")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def read_photo(path: Path, side: int = 448) -> Photo:
         if isinstance(file, io.BytesIO):
             digest = hashlib.sha256(file.getvalue())  # unlike a buffer of it, this is not a copy
         else:
-            digest = hashlib.file_digest(file, "sha256")  # type: ignore[arg-type]
+            digest = hashlib.file_digest(file, "sha256")  # type: ignore[call-overload]
         return Photo(digest.hexdigest(), describe(found), pixels)
 
 
@@ -73,7 +73,7 @@ def read_image(path: Path) -> Image.Image:
     return image
 
 
-def _decode(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
+def _decode(file: BinaryIO, kind: str, side: int) -> tuple[Found, Pixels]:
     if kind == "JPEG":
         return jpeg.read(file.read(), side)
     with silenced_stderr(kind in ("RAW", "TIFF")):
@@ -85,12 +85,12 @@ def _decode(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[IO[bytes], str]]:
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
     """The file's content and format. Whatever a decoder raises inside becomes an UnreadablePhoto."""
     with open_regular(path) as source:
         size = os.fstat(source.fileno()).st_size
         check_bytes(size)
-        file: IO[bytes] = io.BytesIO(source.readall()) if size <= _LARGEST_HELD_IN_MEMORY else io.BufferedReader(source)
+        file: BinaryIO = io.BytesIO(source.readall()) if size <= _LARGEST_HELD_IN_MEMORY else io.BufferedReader(source)
         kind = "image"
         try:
             kind = _format(file, path.name)
@@ -99,10 +99,10 @@ def _opened(path: Path) -> Iterator[tuple[IO[bytes], str]]:
         except UnreadablePhoto:
             raise
         except Exception as error:  # decoders raise every type there is
-            raise UnreadablePhoto(_cause(error, kind)) from error
+            raise UnreadablePhoto(_cause(error, kind, _is_cut_short(file, kind))) from error
 
 
-def _format(file: IO[bytes], name: str) -> str:
+def _format(file: BinaryIO, name: str) -> str:
     kind = sniff(file.read(64))
     if kind == "TIFF" and holds_sensor_data(file):
         return "RAW"
@@ -117,13 +117,23 @@ def _format(file: IO[bytes], name: str) -> str:
     return kind
 
 
-def _cause(error: Exception, kind: str) -> str:
+def _is_cut_short(file: BinaryIO, kind: str) -> bool:
+    """For the containers whose decoders fail without saying why."""
+    with suppress(Exception):
+        if kind == "WEBP":
+            file.seek(4)
+            return int.from_bytes(file.read(4), "little") + 8 > file.seek(0, os.SEEK_END)
+        return kind == "TIFF" and tiff.is_cut_short(file)
+    return False
+
+
+def _cause(error: Exception, kind: str, cut_short: bool) -> str:
     if isinstance(error, Image.DecompressionBombError):
         return TOO_MANY_PIXELS
     if isinstance(error, MemoryError):
         return "too large for the memory that is free"
     if isinstance(error, OSError) and error.errno == errno.EIO:
         return "input/output error"
-    if isinstance(error, EOFError) or any(words in str(error).lower() for words in _WORDS_FOR_CUT_SHORT):
+    if cut_short or any(words in str(error).lower() for words in _WORDS_FOR_CUT_SHORT):
         return CUT_SHORT
     return f"the {kind} data is damaged, or of a kind that cannot be decoded"

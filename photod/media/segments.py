@@ -9,10 +9,12 @@ from photod.errors import UnreadablePhoto
 from photod.media.exif import Directory
 from photod.media.limits import CUT_SHORT
 
+END = b"\xff\xd9"
 APP0, APP1, APP2, APP13 = 0xE0, 0xE1, 0xE2, 0xED
 _QUANTISATION, _START_OF_SCAN = 0xDB, 0xDA
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")  # searched for, since junk between segments is common
+_MARKER_OR_END = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 _MAX_SEGMENTS = 10_000
 _MULTI_PICTURE, _ENTRIES = b"MPF\0", 0xB002
 _STANDARD_LUMINANCE_SUM = 3688  # of the table in annex K of the standard, which is quality 50
@@ -80,6 +82,28 @@ class Segments:
         if max(table) <= 1:
             return 100
         return round(100 - percent / 2 if percent <= 100 else 5000 / percent)
+
+    def without_luminance_detail(self) -> bytes:
+        """A progressive JPEG less its scans of luminance detail: most of the work, and unused at 1/8 scale."""
+        data = self.data
+        at = self.spans[-1][1] - 4
+        header = bytearray(data[:at])
+        luminance = next(data[start + 6 : start + 7] for marker, start, _ in self.spans if marker in _FRAMES)
+        for marker, start, end in self.spans:
+            if marker == _QUANTISATION and end - start > 64 and data[start] == 0:
+                header[start + 4] = 0  # a zero here stops libjpeg from blurring to make up for the missing scans
+        kept = [bytes(header)]
+        for _ in range(_MAX_SEGMENTS):
+            following = _MARKER_OR_END.search(data, at + 2 + int.from_bytes(data[at + 2 : at + 4]))
+            if following is None:
+                break
+            is_luminance_scan = data[at + 1] == _START_OF_SCAN and data[at + 4 : at + 6] == b"\1" + luminance
+            if not (is_luminance_scan and data[at + 7 : at + 8] != b"\0"):
+                kept.append(data[at : following.start()])
+            if following[0] == END:
+                return b"".join([*kept, END])
+            at = following.start()
+        return data
 
     def pictures(self) -> list[Picture]:
         for marker, start, end in self.spans:

@@ -6,9 +6,8 @@ from typing import IO
 
 from PIL.ExifTags import Base
 
-from photod.errors import UnreadablePhoto
 from photod.media.exif import Directory
-from photod.media.limits import CUT_SHORT, MAX_PAGES
+from photod.media.limits import MAX_PAGES
 
 MAGICS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _REDUCED_OR_MASK = 0b101  # bits of NewSubfileType
@@ -37,14 +36,16 @@ def count_pages(first: Directory) -> int:
     return max(1, sum(Base.ImageWidth in page and not is_thumbnail(page) for page in chain(first)))
 
 
-def check_whole(file: IO[bytes], first: Directory) -> None:
-    """Refuse a file that ends before the data of one of its pictures does."""
+def is_cut_short(file: IO[bytes]) -> bool:
+    """Whether the file ends before its first directory or the data of a picture does."""
+    first = Directory(file)
     size = file.seek(0, os.SEEK_END)
-    for directory in (*chain(first), *children(first)):
-        for offsets, counts in ((Base.StripOffsets, Base.StripByteCounts), (Base.TileOffsets, Base.TileByteCounts)):
-            pieces = zip(directory.numbers(offsets), directory.numbers(counts), strict=False)
-            # Some writers round the last count up, so half of it is forgiven where it is one strip among many.
-            ends = [(offset + count, count) for offset, count in pieces if count and offset < 2**32 - 1]
-            end, count = max(ends, default=(0, 0))
-            if end - (count if len(ends) > 1 else 0) / 2 > size and not is_thumbnail(directory):
-                raise UnreadablePhoto(CUT_SHORT)
+    parts = (*chain(first), *children(first))
+    return first.offset >= size or any(_data_end(part) > size and not is_thumbnail(part) for part in parts)
+
+
+def _data_end(directory: Directory) -> float:
+    offsets = directory.numbers(Base.StripOffsets) or directory.numbers(Base.TileOffsets)
+    counts = directory.numbers(Base.StripByteCounts) or directory.numbers(Base.TileByteCounts)
+    offset, count = max(zip(offsets, counts, strict=False), default=(0, 0))
+    return offset + (count if len(offsets) == 1 else 0)  # some writers give a short last strip the full count

@@ -11,6 +11,7 @@ _DATE = re.compile(
     re.ASCII,
 )
 _FIRST_PHOTOGRAPH = 1826
+_MAX_CAPTIONS = 16
 
 
 def decoded(data: bytes) -> str:
@@ -23,11 +24,17 @@ def decoded(data: bytes) -> str:
 
 def tidy(text: str | None) -> str | None:
     """Text without padding and control characters, or None if nothing is left."""
-    return _UNSTORABLE.sub("", text or "").strip() or None
+    return _UNSTORABLE.sub("", (text or "").replace("\r\n", "\n").replace("\r", "\n")).strip() or None
 
 
 def distinct(texts: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(tidy, texts))))
+
+
+def joined(texts: Iterable[str | None]) -> str | None:
+    """One caption from a file's several fields, a line each. A text that another repeats or extends is left out."""
+    kept = distinct(texts)[:_MAX_CAPTIONS]
+    return "\n".join(text for text in kept if sum(other.startswith(text) for other in kept) == 1) or None
 
 
 def iso_date(text: str | None) -> str | None:

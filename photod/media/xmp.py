@@ -12,7 +12,7 @@ from defusedxml import ElementTree
 from photod.errors import UnreadablePhoto
 from photod.media.digest import open_regular
 from photod.media.limits import MAX_XMP_BYTES
-from photod.media.values import decoded, degrees, distinct, iso_date, position, tidy
+from photod.media.values import decoded, degrees, distinct, iso_date, joined, position, tidy
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _DC = "{http://purl.org/dc/elements/1.1/}"
@@ -38,7 +38,7 @@ _COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?(?:, ?\d+(?:\.\d+)?){0,2}) ?([NSEW]?)
 
 @dataclass(frozen=True)
 class Xmp:
-    caption: str | None = None
+    captions: tuple[str, ...] = ()  # description, title and headline
     keywords: tuple[str, ...] = ()
     faces: tuple[str, ...] = ()
     date: str | None = None
@@ -47,6 +47,10 @@ class Xmp:
     lat: float | None = None
     lon: float | None = None
     software: str | None = None
+
+    @property
+    def caption(self) -> str | None:
+        return joined(self.captions)
 
 
 def read_sidecar(path: Path) -> Xmp:
@@ -59,13 +63,13 @@ def parse_xmp(packet: bytes) -> Xmp:
     root = _parse(packet)
     properties = _properties(root)
 
-    def first(*names: str) -> str | None:
-        return next((value for name in names for value in properties[name]), None)
+    def first(name: str) -> str | None:
+        return next(iter(properties[name]), None)
 
     leaves = [path.rpartition(mark)[2] for name, mark in _KEYWORD_PATHS.items() for path in properties[name]]
     fix = position(_coordinate(first(f"{_EXIF}GPSLatitude")), _coordinate(first(f"{_EXIF}GPSLongitude")))
     return Xmp(
-        caption=first(*_CAPTIONS),
+        captions=distinct(map(first, _CAPTIONS)),
         keywords=distinct(properties[f"{_DC}subject"] + leaves),
         faces=distinct(_face_regions(root) + [name for tag in _PEOPLE for name in properties[tag]]),
         date=next(filter(None, (iso_date(first(name)) for name in _DATES)), None),
