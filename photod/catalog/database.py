@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -23,10 +24,18 @@ class Catalog:
         self.connection = connection
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
-        return self.connection.execute(sql, parameters)
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:  # SQLite waits a second at a time, since Python handles no signal meanwhile
+            try:
+                return self.connection.execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
-        self.connection.executemany(sql, rows)
+        with self.transaction():
+            self.connection.executemany(sql, rows)
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         return self.run(sql, parameters).fetchall()
@@ -67,13 +76,9 @@ def open_catalog(path: Path, create: bool = False) -> Iterator[Catalog]:
     if not path.exists():
         if not create:
             raise PhotodError(f"there is no catalog at {path}; make one with `photod scan DIR`")
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)  # SQLite gives the journal files the same mode
-        except OSError as error:
-            raise PhotodError(f"cannot create the catalog {path}: {error.strerror}") from error
+        _create(path)
     try:
-        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as connection:
             connection.row_factory = Row
             catalog = Catalog(path, connection)
             _bring_up_to_date(catalog)
@@ -86,6 +91,18 @@ def open_catalog(path: Path, create: bool = False) -> Iterator[Catalog]:
         if (message := _explain(error, path)) is None:
             raise
         raise PhotodError(message) from error
+
+
+def _create(path: Path) -> None:
+    from photod.mounts import mounts_of
+
+    if any(mount.is_remote for mount in mounts_of(path)):
+        raise PhotodError(f"{path} is on a network drive, where SQLite is not safe; name a local file with --catalog")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # SQLite gives the journal files the same mode
+    except OSError as error:
+        raise PhotodError(f"cannot create the catalog {path}: {error.strerror}") from error
 
 
 def _bring_up_to_date(catalog: Catalog) -> None:

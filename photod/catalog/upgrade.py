@@ -11,7 +11,7 @@ from photod.catalog.database import APPLICATION_ID, MIGRATIONS, Catalog
 def upgrade(catalog: Catalog) -> None:
     migrations = Migrations("photod")
     for script in MIGRATIONS:
-        migrations(name=script.stem)(_running(script))  # type: ignore[type-var]
+        migrations(name=script.stem)(_running(script))
     catalog.run("pragma page_size = 16384")  # several rows of features to a page; no effect once there are tables
     catalog.run("pragma journal_mode = wal")
     database = Database(catalog.connection, execute_plugins=False)

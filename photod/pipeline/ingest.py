@@ -28,6 +28,7 @@ FOLLOW_UPS: list[Callable[[Catalog, Config], None]] = [
 
 _STEP = 0.1  # seconds that one step may spend on a stage
 _WRITE_EVERY = 0.5
+_ARRIVALS = 32
 _FOLLOW_UP_SHARE = 0.03  # of the time, while there is other work
 
 
@@ -56,6 +57,14 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self.rest()
 
+    @property
+    def has_backlog(self) -> bool:
+        return bool(self._surveys or self._backlog)
+
+    def prepare(self) -> None:
+        """Fetch the model and check the settings now, and not when the first photo comes."""
+        self._workers()
+
     def survey(self, roots: Sequence[Path]) -> None:
         self._surveys.append(survey(self.catalog, roots, self.config.exclude, self._verify))
         self._moved = True
@@ -63,7 +72,9 @@ class Pipeline:
     def notice(self, paths: Iterable[str]) -> None:
         """Look at these real paths before any backlog. They need not exist."""
         paths = list(paths)
-        self._arrivals += paths
+        self._arrivals.extendleft(reversed(paths))
+        while len(self._arrivals) > _ARRIVALS:  # a flood is an import, which the next arrival may overtake in turn
+            self._backlog.appendleft(self._arrivals.pop())
         self.counts["found"] += len(paths)
         self._moved |= bool(paths)
 

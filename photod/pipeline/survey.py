@@ -5,20 +5,23 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from stat import S_ISREG
 
-from photod.catalog import files
+from photod.catalog import files, sidecars
 from photod.catalog.database import Catalog
 from photod.catalog.files import Stamp
+from photod.media.names import is_photo_name, is_sidecar_name
 from photod.pipeline.walk import walk
 
 
 def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], everything: bool) -> Iterator[list[str]]:
     """Yield each folder's new and changed files, or all its files, and mark as missing what is no longer there."""
     listed, unlistable = set(), {}
-    for listing in walk(roots, exclude):
+    for listing in walk(roots, exclude, lambda name: is_photo_name(name) or is_sidecar_name(name)):
         if listing.error:
             unlistable[listing.folder] = listing.error
             continue
         listed.add(listing.folder)
+        beside = {path: listing.files.pop(path) for path in list(listing.files) if _is_sidecar(path)}
+        sidecars.surveyed(catalog, listing.folder, beside)
         known = {file.path: file for file in files.in_folder(catalog, listing.folder) if file.status == "present"}
         changed = [
             path
@@ -28,7 +31,7 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
         if known:
             with catalog.transaction():
                 files.mark_missing(catalog, (file.id for file in known.values()))
-        yield changed + list(listing.linked)
+        yield changed + [path for path in listing.linked if not _is_sidecar(path)]
 
     for root in roots:
         gone = [
@@ -48,6 +51,10 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
                 files.clear_problems(catalog, solved)
     for folder, reason in unlistable.items():
         files.add_problem(catalog, folder, reason, None)
+
+
+def _is_sidecar(path: str) -> bool:
+    return is_sidecar_name(path.rpartition("/")[2])
 
 
 def stamp_of(path: str) -> Stamp | None:

@@ -35,7 +35,10 @@ def is_left_out(path: Path, root: Path, patterns: Sequence[str]) -> bool:
 
 
 def walk(
-    roots: Iterable[Path], exclude: Sequence[str] = (), is_wanted: Callable[[str], bool] = is_photo_name
+    roots: Iterable[Path],
+    exclude: Sequence[str] = (),
+    is_wanted: Callable[[str], bool] = is_photo_name,
+    is_skipped: Callable[[str], bool] = is_skipped_folder,
 ) -> Iterator[Listing]:
     """Every folder once, under its real path, with its regular files in name order. Links are followed."""
     stack = sorted({os.path.realpath(root) for root in roots}, reverse=True)
@@ -68,7 +71,7 @@ def walk(
                 continue  # gone since the listing, or a link to nowhere
             path = os.path.realpath(entry.path) if linked else entry.path
             if S_ISDIR(stat.st_mode):
-                if not is_skipped_folder(entry.name) and not (linked and Path(folder).is_relative_to(path)):
+                if not is_skipped(entry.name) and not (linked and Path(folder).is_relative_to(path)):
                     folders.append(path)
             elif wanted and S_ISREG(stat.st_mode):
                 (listing.linked if linked else listing.files)[path] = stat

@@ -68,5 +68,5 @@ class Worker:
             return Pair(*task.picture_ids, None, provisional=True)
         # Only the check for a copy needs the files, and it falls back to `edit` without them.
         provisional = verdict.kind == "edit" and not all(shot.path.is_file() for shot in task.shots)
-        findings = (verdict.kind, verdict.score, verdict.change, verdict.turn, verdict.measures)
-        return Pair(*task.picture_ids, *findings, provisional=provisional)
+        a, b = task.picture_ids
+        return Pair(a, b, verdict.kind, verdict.score, verdict.change, verdict.turn, verdict.measures, provisional)

@@ -50,6 +50,8 @@ create table failures (
     ctime_ns integer
 ) without rowid;
 
+create table sidecar_folders (path text primary key, checksum integer not null) without rowid;
+
 create table summaries (picture_id integer primary key references pictures, summary blob not null);
 create table grids (picture_id integer primary key references pictures, grid blob not null);
 

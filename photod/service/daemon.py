@@ -1,0 +1,156 @@
+"""The daemon's loop. Watchers, the schedule and SIGHUP post messages, and this one thread acts on them."""
+
+import logging
+import os
+import signal
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+from photod.catalog import sidecars
+from photod.catalog.database import Catalog
+from photod.config import Config
+from photod.errors import PhotodError
+from photod.media.names import is_sidecar_name
+from photod.pipeline.ingest import Pipeline
+from photod.pipeline.models import current_setup
+from photod.pipeline.walk import is_left_out
+from photod.service.notify import Notifier
+from photod.service.schedule import start_schedule
+from photod.service.settling import Settling
+from photod.service.upkeep import LAST_RUN, start_upkeep
+from photod.service.watcher import Watcher
+
+log = logging.getLogger(__name__)
+
+_IDLE_WAKE = 2  # seconds between looks for work that other commands have left in the catalog
+_WORKERS_LINGER = 30
+
+
+class Daemon:
+    def __init__(
+        self, catalog: Catalog, config: Config, read_config: Callable[[], Config], start_logging: Callable[[], None]
+    ) -> None:
+        self._catalog, self._config = catalog, config
+        self._read_config, self._start_logging = read_config, start_logging
+        self._inbox: SimpleQueue[tuple[str, str]] = SimpleQueue()  # the one queue that a signal handler may use
+        self._notifier = Notifier()
+        self._upkeep: BaseProcess | None = None
+        self._upkeep_due = False
+
+    def run(self) -> None:
+        """Until SIGTERM or SIGINT. Every write is a transaction, so stopping in the middle of anything is safe."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, lambda *_: self._post("reload", ""))
+        try:
+            while True:
+                self._serve()
+        except KeyboardInterrupt:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            self._notifier.send("STOPPING=1")
+            log.info("stopped")
+        finally:
+            if self._upkeep:
+                self._upkeep.kill()
+
+    def _post(self, kind: str, path: str = "") -> None:
+        self._inbox.put((kind, path))
+
+    def _serve(self) -> None:
+        """With one config, until another has been read."""
+        config = self._config
+        with ExitStack() as stack:
+            self._pipeline = stack.enter_context(Pipeline(self._catalog, config))
+            self._pipeline.prepare()
+            self._settling = Settling(config.settle_seconds)
+            self._unsurveyed: set[Path] = set()
+            self._watchers = [
+                Watcher(root, partial(self._post, "file"), partial(self._post, "folder")) for root in config.folders
+            ]
+            for watcher in self._watchers:
+                stack.callback(watcher.stop)
+            self._handle("mounts", "")
+            scheduler = start_schedule(config, self._catalog.setting(LAST_RUN) or 0, self._post)
+            stack.callback(scheduler.shutdown, wait=False)
+            self._notifier.send("READY=1")
+            busy, last_busy = True, time.monotonic()
+            while self._config is config:
+                self._read_inbox(0 if busy else self._patience())
+                self._feed_pipeline()
+                if busy := self._pipeline.step():
+                    last_busy = time.monotonic()
+                else:
+                    self._when_idle(time.monotonic() - last_busy)
+                self._notifier.heartbeat()
+
+    def _patience(self) -> float:
+        due = self._settling.next_due()
+        return min(_IDLE_WAKE if due is None else max(due - time.monotonic(), 0), self._notifier.heartbeat_seconds)
+
+    def _read_inbox(self, timeout: float) -> None:
+        with suppress(Empty):
+            self._handle(*self._inbox.get(timeout=timeout))
+            for _ in range(self._inbox.qsize()):
+                self._handle(*self._inbox.get())
+
+    def _handle(self, kind: str, path: str) -> None:
+        match kind:
+            case "file":
+                self._settling.touch(path, time.monotonic())
+            case "folder" if self._is_watched(Path(path), "x"):
+                self._unsurveyed.add(Path(path))
+            case "mounts":
+                self._unsurveyed.update([watcher.root for watcher in self._watchers if watcher.refresh()])
+            case "poll" | "rescan":
+                self._unsurveyed.update(each.root for each in self._watchers if each.must_poll or kind == "rescan")
+            case "upkeep":
+                self._upkeep_due = True
+            case "reload":
+                self._reload()
+
+    def _is_watched(self, *parts: str | Path) -> bool:
+        path = Path(*parts)
+        return any(
+            path.is_relative_to(root) and not is_left_out(path, root, self._config.exclude)
+            for root in self._config.folders
+        )
+
+    def _feed_pipeline(self) -> None:
+        settled = [path for path in self._settling.settled(time.monotonic()) if self._is_watched(path)]
+        sidecars.changed(self._catalog, [path for path in settled if is_sidecar_name(Path(path).name)])
+        self._pipeline.notice(os.path.realpath(path) for path in settled if not is_sidecar_name(Path(path).name))
+        if self._unsurveyed and not self._pipeline.has_backlog:  # or the backlog would be found a second time
+            self._pipeline.survey(_outermost(self._unsurveyed))
+            self._unsurveyed.clear()
+
+    def _when_idle(self, seconds: float) -> None:
+        if analysed := self._pipeline.counts["analysed"]:
+            log.info("analysed %d %s", analysed, "photo" if analysed == 1 else "photos")
+        self._pipeline.counts.clear()
+        if seconds > _WORKERS_LINGER:
+            self._pipeline.rest()
+        if not (self._upkeep and self._upkeep.is_alive()) and self._upkeep_due:
+            self._upkeep, self._upkeep_due = start_upkeep(self._config, self._start_logging), False
+
+    def _reload(self) -> None:
+        self._notifier.send(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
+        try:
+            config = self._read_config()
+            current_setup(self._catalog, config)
+        except PhotodError as error:
+            log.error("keeping the old settings: %s", error)
+            self._notifier.send("READY=1")
+            return
+        if config.catalog != self._catalog.path:
+            log.warning("another catalog takes a restart; staying with %s", self._catalog.path)
+        self._config = replace(config, catalog=self._catalog.path)
+        log.info("read the config again")
+
+
+def _outermost(folders: set[Path]) -> Sequence[Path]:
+    return sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
