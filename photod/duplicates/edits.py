@@ -1,0 +1,122 @@
+"""Whether two pictures come from one exposure, and what was done to it.
+
+An edit moves every point as one flat sheet, to a fraction of a pixel, and keeps the finest detail in step. One of its
+frames also lies inside the other, whereas a second shot or scan gains on one side what it loses on the opposite one.
+"""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from photod.duplicates.align import Alignment, corners, project
+from photod.duplicates.view import Grey, View
+from photod.features.description import Floats
+
+SLACK = 1.5  # pixels by which frames may disagree and still coincide
+CELL = 16
+FEWEST_CELLS = 8
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Two pictures that lie on each other as flat sheets."""
+
+    alignment: Alignment
+    agreement: float  # the share of detailed cells whose finest detail is in step
+    nested: bool  # one frame lies within the other
+
+
+def as_sheets(a: View, b: View, rough: Alignment) -> Sheet | None:
+    if rough.skew > 0.05 or max(rough.shares) < 0.8:
+        return None
+    # Work in the view that shows things smaller: the other can be blurred to match it, not the reverse.
+    scale = np.sqrt(cv2.contourArea(rough.outline) / (a.size[0] * a.size[1]))
+    backwards = scale < 1
+    base, moved = (b, a) if backwards else (a, b)
+    matrix = np.linalg.inv(rough.matrix) if backwards else rough.matrix
+    excess = max(scale, 1 / scale)
+    source = cv2.GaussianBlur(moved.grey, (0, 0), 0.5 * np.sqrt(excess**2 - 1) + 0.01)
+
+    def laid(matrix: np.ndarray) -> Grey:
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpPerspective(source, matrix, base.size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8
+        )
+
+    centres = _cell_centres(base.size)
+    landing = project(matrix, centres)
+    inside = ((landing > CELL * excess * 0.7) & (landing < np.array(moved.size) - CELL * excess * 0.7)).all(axis=1)
+    detail = _detail(base.grey)
+    places = centres[inside & (_cells(detail * detail) > 1)]
+    if len(places) < FEWEST_CELLS:
+        return None
+    tracked, _, _ = cv2.calcOpticalFlowPyrLK(
+        _evened(detail), _evened(_detail(laid(matrix))), places, places.copy(), winSize=(15, 15), maxLevel=1
+    )
+    affine, _ = cv2.estimateAffine2D(
+        places, project(matrix, np.asarray(tracked, np.float32)), ransacReprojThreshold=0.5 * excess
+    )
+    if affine is None or abs(np.linalg.det(affine[:, :2])) < 0.1:
+        return None
+    matrix = np.vstack([affine, [0, 0, 1]])
+    other = _detail(laid(matrix))
+    power, other_power = _cells(detail * detail), _cells(other * other)
+    # Brightening burns detail out of the highlights, so only cells that have some in both pictures can testify.
+    telling = inside & (np.minimum(power, other_power) > 1)
+    if telling.sum() < FEWEST_CELLS:
+        return None
+    correlation = _cells(detail * other)[telling] / np.sqrt(power * other_power)[telling]
+    exact = replace(rough, matrix=np.linalg.inv(matrix) if backwards else matrix)
+    return Sheet(exact, float((correlation > 0.8).mean()), any(_nesting(exact)))
+
+
+def name_edit(a: View, b: View, sheet: Sheet) -> str:
+    first_within, second_within = _nesting(sheet.alignment)
+    if first_within != second_within:
+        outer, matrix, inner = (
+            (b, sheet.alignment.matrix, a) if first_within else (a, np.linalg.inv(sheet.alignment.matrix), b)
+        )
+        margin = np.ones(outer.grey.shape, np.uint8)
+        cv2.fillConvexPoly(margin, project(matrix, corners(inner.size)).round().astype(np.int32), 0)
+        shades = outer.grey[cv2.erode(margin, np.ones((5, 5), np.uint8)) > 0]
+        if len(shades) > 2 * max(outer.size) and np.ptp(np.quantile(shades, [0.1, 0.9])) < 6:
+            return "framed"
+        return "straightened" if sheet.alignment.tilt > 0.3 else "cropped"
+    spread = sorted(float(np.ptp(view.miniature, axis=2).mean()) for view in (a, b))
+    if spread[0] < 2 < spread[1] / 2:
+        return "black and white"
+    levels = [np.quantile(view.miniature.reshape(-1, 3), [0.2, 0.5, 0.8], axis=0) for view in (a, b)]
+    return "toned" if np.abs(levels[0] - levels[1]).mean() > 3 else "retouched"
+
+
+def _nesting(alignment: Alignment) -> tuple[bool, bool]:
+    """Whether the first frame lies within the second, and the reverse."""
+
+    def within(outline: Floats, size: tuple[int, int]) -> bool:
+        return bool(((outline > -0.5 - SLACK) & (outline < np.array(size) - 0.5 + SLACK)).all())
+
+    first, second = alignment.sizes
+    return within(alignment.outline, second), within(project(np.linalg.inv(alignment.matrix), corners(second)), first)
+
+
+def _detail(grey: Grey) -> Floats:
+    shades = grey.astype(np.float32)
+    return np.asarray(cv2.GaussianBlur(shades, (5, 5), 0.9) - cv2.blur(shades, (7, 7)), np.float32)
+
+
+def _evened(detail: Floats) -> Grey:
+    """Detail at one strength everywhere, since tracking assumes that a point keeps its shade."""
+    strength = cv2.blur(np.abs(detail), (15, 15)) + 0.5
+    return np.clip(128 + 30 * detail / strength, 0, 255).astype(np.uint8)
+
+
+def _cells(values: Floats) -> Floats:
+    rows, columns = values.shape[0] // CELL, values.shape[1] // CELL
+    means = cv2.resize(values[: rows * CELL, : columns * CELL], (columns, rows), interpolation=cv2.INTER_AREA)
+    return np.asarray(means, np.float32).ravel()
+
+
+def _cell_centres(size: tuple[int, int]) -> Floats:
+    rows, columns = np.mgrid[: size[1] // CELL, : size[0] // CELL]
+    return (np.stack([columns.ravel(), rows.ravel()], axis=1) * CELL + (CELL - 1) / 2).astype(np.float32)

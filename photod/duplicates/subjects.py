@@ -1,0 +1,102 @@
+"""Stage three: what changed (Jaimes 2003, 5.3.5.3).
+
+Each cell of one picture is looked for nearby in the other. Found, it is a subject that moved; not found, it is
+another subject. Sky and vegetation change by themselves and are forgiven. People are held to their clothes.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from photod.features.description import GRID, Floats
+
+PLACES = ((np.stack(np.meshgrid(np.arange(GRID), np.arange(GRID)), axis=2).reshape(-1, 2) + 0.5) / GRID - 0.5).astype(
+    np.float32
+)
+DISTANCES = np.linalg.norm(PLACES[:, None] - PLACES[None], axis=2)
+CENTRAL = np.exp(-(PLACES**2).sum(axis=1) / (2 * 0.3**2))
+TRAVEL_COST = 0.4  # in similarity, for a whole picture's width
+FORGIVEN = 0.6  # of a cell's weight, where it is sky or vegetation
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One picture's grid, row by row."""
+
+    embedding: Floats
+    features: Floats  # (cells, channels), each of unit length
+    colours: Floats  # (cells, 3), YCrCb
+    scenery: Floats  # the probability of sky or vegetation
+    people: Floats
+
+
+@dataclass(frozen=True)
+class Subjects:
+    content: float  # the similarity of the whole pictures
+    found_nearby: float  # how well the cells that matter are found close to where they were
+    found_anywhere: float
+    strangest: float  # how well the least familiar patch of either picture is found in the other
+    disorder: float  # how far cells stray from one common motion, in picture widths
+    people: float  # how much of the fuller picture is people
+    people_found: float
+    clothes: float  # the colour distance between people's cells and their matches
+
+
+def cells_of(embedding: Floats, grid: Floats, miniature: np.ndarray, regions: Mapping[str, Floats]) -> Cells:
+    features = grid.reshape(GRID * GRID, -1).astype(np.float32)
+    colours = cv2.cvtColor(cv2.resize(miniature, (GRID, GRID), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2YCrCb)
+    return Cells(
+        embedding,
+        features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-6),
+        colours.reshape(-1, 3).astype(np.float32),
+        np.maximum(regions["sky"], regions["vegetation"]).ravel(),
+        regions["people"].ravel(),
+    )
+
+
+def follow_subjects(a: Cells, b: Cells) -> Subjects:
+    similarity = a.features @ b.features.T
+    nearby, anywhere, strangest, people_found, clothes, people = [], [], [], [], [], []
+    for own, other, scores in ((a, b, similarity), (b, a, similarity.T)):
+        weights = CENTRAL * (1 - FORGIVEN * own.scenery)
+        best, matched = scores.max(axis=1), scores.argmax(axis=1)
+        nearby.append(np.average((scores - TRAVEL_COST * DISTANCES).max(axis=1), weights=weights))
+        anywhere.append(best.mean())
+        excused = best + FORGIVEN * own.scenery * np.maximum(best.mean() - best, 0)
+        # Whatever is at the very edge may simply have left the frame.
+        strangest.append(cv2.blur(excused.reshape(GRID, GRID), (3, 3))[2:-2, 2:-2].min())
+        persons = own.people * (own.people > 0.5)
+        tint = own.colours - other.colours[matched]
+        tint = np.linalg.norm((tint - np.median(tint, axis=0)) * (0.3, 1, 1), axis=1)
+        people.append(persons.sum())
+        people_found.append(persons @ best)
+        clothes.append(persons @ tint)
+    # Two imagined cells that match ordinarily keep a speck of a person from deciding anything.
+    count, usual = sum(people) + 2, float(np.mean(anywhere))
+    return Subjects(
+        content=float(a.embedding @ b.embedding),
+        found_nearby=float(np.mean(nearby)),
+        found_anywhere=usual,
+        strangest=float(min(strangest)),
+        disorder=_disorder(similarity),
+        people=float(max(people)) / GRID**2,
+        people_found=float((sum(people_found) + 2 * usual) / count),
+        clothes=float(sum(clothes) / count),
+    )
+
+
+def _disorder(similarity: Floats) -> float:
+    """Fit one affine motion to the cells that choose each other, giving less weight to those that miss it."""
+    forth, back = similarity.argmax(axis=1), similarity.argmax(axis=0)
+    mutual = back[forth] == np.arange(len(forth))
+    if mutual.sum() < 8:
+        return 0.2
+    source, target = np.c_[PLACES[mutual], np.ones(mutual.sum())], PLACES[forth[mutual]]
+    weights = np.ones((len(source), 1))
+    for _ in range(5):
+        motion = np.linalg.lstsq(source * weights, target * weights)[0]
+        misses = np.linalg.norm(source @ motion - target, axis=1)
+        weights = 1 / np.sqrt(1 + (misses[:, None] / 0.06) ** 2)
+    return float(np.minimum(misses, 0.2).mean())

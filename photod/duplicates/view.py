@@ -1,0 +1,74 @@
+"""One picture made ready for comparison. Each part is computed when first needed, and then kept."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from photod.features.description import Floats, Pixels
+
+SIDE = 400
+MINIATURE = 36
+Grey = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Points:
+    places: Floats  # (points, 2), x and y
+    descriptors: NDArray[np.generic]
+    norm: int  # OpenCV's name for the distance between descriptors
+
+
+def resized(pixels: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
+    # Area averaging is several times slower, and only needed where interpolation would skip pixels.
+    method = cv2.INTER_AREA if pixels.shape[1] > 1.3 * width else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, (max(width, 1), max(height, 1)), interpolation=method), np.uint8)
+
+
+def grey_of(pixels: Pixels) -> Grey:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+class View:
+    def __init__(self, preview: Pixels) -> None:
+        self.preview = preview
+        scale = SIDE / max(preview.shape[:2])
+        # A sliver is stretched: nothing can be filtered or matched in a few rows.
+        self.size = max(round(preview.shape[1] * scale), 48), max(round(preview.shape[0] * scale), 48)
+        self.pixels = resized(preview, *self.size)
+        self.grey = grey_of(self.pixels)
+
+    @cached_property
+    def miniature(self) -> Pixels:
+        """Squashed square, so that it can be turned and laid on another."""
+        whole_cells = cv2.resize(self.pixels, (10 * MINIATURE, 10 * MINIATURE), interpolation=cv2.INTER_LINEAR)
+        return resized(np.asarray(whole_cells, np.uint8), MINIATURE, MINIATURE)
+
+    @cached_property
+    def mirrored(self) -> "View":
+        return View(np.ascontiguousarray(self.preview[:, ::-1]))
+
+    @cached_property
+    def levelled(self) -> Grey:
+        """Grey with its histogram half flattened, so that a dark and a bright exposure give the same points."""
+        return np.asarray(cv2.addWeighted(cv2.equalizeHist(self.grey), 0.5, self.grey, 0.5, 0), np.uint8)
+
+    @cached_property
+    def quick_points(self) -> Points:
+        detector = cv2.ORB.create(300, scaleFactor=1.3, nlevels=3, edgeThreshold=16, patchSize=25, fastThreshold=14)
+        return self._points(detector, cv2.NORM_HAMMING)
+
+    @cached_property
+    def thorough_points(self) -> Points:
+        points = self._points(cv2.SIFT.create(900, contrastThreshold=0.015), cv2.NORM_L2)
+        # Square roots of the histograms (RootSIFT) tell true matches from false ones better.
+        histograms = points.descriptors.astype(np.float32)
+        return Points(points.places, np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1)), points.norm)
+
+    def _points(self, detector: cv2.Feature2D, norm: int) -> Points:
+        found, descriptors = detector.detectAndCompute(self.levelled, None)
+        if not found:
+            return Points(np.empty((0, 2), np.float32), np.empty((0, 1), np.uint8), norm)
+        return Points(np.asarray(cv2.KeyPoint.convert(found), np.float32), descriptors, norm)
