@@ -71,10 +71,16 @@ def decode(segments: Segments, side: int, profile: bytes = b"") -> Pixels:
     scale = next((scale for scale in (8, 4, 2) if -(-max(frame.size) // scale) >= side), 1)
     size = -(-frame.size[0] // scale), -(-frame.size[1] // scale)
     if frame.channels != 4:
-        data = segments.without_luminance_detail() if frame.progressive and scale == 8 else segments.data
         with suppress(ValueError):
-            return to_srgb(shrink(_decode_strictly(data, size), side), segments.profile() or profile)
+            pixels = _decode_strictly(_cheapest_form(segments, scale), size)
+            return to_srgb(shrink(pixels, side), segments.profile() or profile)
     return _decode_leniently(segments, scale, side)
+
+
+def _cheapest_form(segments: Segments, scale: int) -> bytes:
+    if not segments.frame().progressive:
+        return segments.with_standard_scan_header()
+    return segments.without_luminance_detail() if scale == 8 else segments.data
 
 
 def _decode_strictly(data: bytes, size: tuple[int, int]) -> Pixels:
@@ -89,7 +95,7 @@ def _decode_leniently(segments: Segments, scale: int, side: int) -> Pixels:
         # Some phones omit the end marker. Such a file is whole if adding one leaves nothing to warn of.
         data += END
         try:
-            _decode_strictly(data, (1, 1))
+            _decode_strictly(segments.with_standard_scan_header() + END, (1, 1))
         except ValueError as error:
             raise UnreadablePhoto(CUT_SHORT) from error
         if frame.progressive:  # it may have been cut between two scans

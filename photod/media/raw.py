@@ -44,7 +44,7 @@ def read(file: BinaryIO, side: int) -> tuple[Found, Pixels]:
         sizes = raw.sizes
         orientation = _ORIENTATIONS.get(sizes.flip, 1)
         preview = _preview(raw)
-        found = _find(file, preview, displayed_size((sizes.width, sizes.height), orientation))
+        found = _find(file, preview, displayed_size(_square_pixel_size(sizes), orientation))
         if preview and _stands_in(preview, sizes, side):
             with suppress(UnreadablePhoto, OSError, SyntaxError):
                 return found, turn(jpeg.decode(preview, side), orientation)
@@ -60,6 +60,11 @@ def read(file: BinaryIO, side: int) -> tuple[Found, Pixels]:
 def read_whole(file: BinaryIO) -> Image.Image:
     with _open(file) as raw:
         return Image.fromarray(_develop(raw, half_size=False))
+
+
+def _square_pixel_size(sizes: Any) -> tuple[int, int]:
+    """Some early sensors have oblong pixels, which LibRaw stretches."""
+    return round(sizes.width * max(1, sizes.pixel_aspect)), round(sizes.height / min(1, sizes.pixel_aspect))
 
 
 def _develop(raw: Any, half_size: bool) -> Pixels:
@@ -106,7 +111,7 @@ def _preview(raw: Any) -> Segments | None:
 def _stands_in(preview: Segments, sizes: Any, side: int) -> bool:
     """Whether the preview is large enough and shows the camera's frame, not an editor's crop."""
     width, height = preview.frame().size
-    frames = [(sizes.width * sizes.pixel_aspect, sizes.height), (sizes.crop_width, sizes.crop_height)]
+    frames = [_square_pixel_size(sizes), (sizes.crop_width, sizes.crop_height)]
     same_shape = any(abs(width * down - height * across) < 0.03 * height * across for across, down in frames)
     return same_shape and max(width, height) >= min(side, 0.97 * max(sizes.width, sizes.height))
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image
-from PIL.ExifTags import Base
 
 from photod.errors import UnreadablePhoto
 from photod.media import jpeg, raster, tiff
@@ -67,10 +66,9 @@ def read_image(path: Path) -> Image.Image:
         else:
             with silenced_stderr(kind == "TIFF"):
                 image = raster.read_whole(file, kind)
-    image.info = {key: image.info[key] for key in ("icc_profile", "transparency", "dpi") if key in image.info}
-    with suppress(Exception):  # Pillow may have parsed the EXIF already, and must not turn the picture again
-        image.getexif().pop(Base.Orientation, None)
-    return image
+        plain = image.copy()  # free of the file, and of tags that would have it turned again
+    plain.info = {key: image.info[key] for key in ("icc_profile", "transparency", "dpi") if key in image.info}
+    return plain
 
 
 def _decode(file: BinaryIO, kind: str, side: int) -> tuple[Found, Pixels]:

@@ -83,6 +83,13 @@ class Segments:
             return 100
         return round(100 - percent / 2 if percent <= 100 else 5000 / percent)
 
+    def with_standard_scan_header(self) -> bytes:
+        """Samsung's phones write zeros in fields that a sequential JPEG does not use, which draws a warning."""
+        end = self.spans[-1][2]
+        if self.data[end - 3 : end] != b"\0\0\0":
+            return self.data
+        return self.data[: end - 2] + b"\x3f" + self.data[end - 1 :]
+
     def without_luminance_detail(self) -> bytes:
         """A progressive JPEG less its scans of luminance detail: most of the work, and unused at 1/8 scale."""
         data = self.data

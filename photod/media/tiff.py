@@ -37,11 +37,12 @@ def count_pages(first: Directory) -> int:
 
 
 def is_cut_short(file: IO[bytes]) -> bool:
-    """Whether the file ends before its first directory or the data of a picture does."""
+    """Whether the file ends before a directory or the data of a picture does."""
     first = Directory(file)
     size = file.seek(0, os.SEEK_END)
     parts = (*chain(first), *children(first))
-    return first.offset >= size or any(_data_end(part) > size and not is_thumbnail(part) for part in parts)
+    lost_directory = first.offset >= size or any(part.following >= size for part in parts[1:] if not is_thumbnail(part))
+    return lost_directory or any(_data_end(part) > size and not is_thumbnail(part) for part in parts)
 
 
 def _data_end(directory: Directory) -> float:
