@@ -16,6 +16,8 @@ from photod.learn.discriminant import linear_scores, principal_axes
 
 CELLS = 20_000  # of each class, at most
 FILLED = 0.35  # of a cell, for it to count as the region
+# So few cells show these that cells drawn from unlabelled photos, this many, serve as examples of everything else.
+SCARCE = {"people": 6_000, "text": 40_000}
 STRONGEST = 3  # cells of each photo that has a label but no mask
 
 
@@ -70,6 +72,10 @@ def _detector(
     labels = np.array([example.labels.get(name, -1) for example in examples])
     unmasked = np.array([name not in example.cover for example in examples])
     chosen = np.concatenate([rng.permutation(np.flatnonzero(known == label))[:CELLS] for label in (0, 1)])
+    if name in SCARCE:
+        unlabelled = np.flatnonzero((labels == -1).repeat(GRID * GRID) & (known == -1))
+        presumed = rng.permutation(unlabelled)[: SCARCE[name]]
+        known[presumed], chosen = 0, np.concatenate([chosen, presumed])
     mined = np.flatnonzero((labels == 0) | (labels == 1) & unmasked)
     picks, targets = chosen, known[chosen]
     for _ in range(3):

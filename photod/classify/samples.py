@@ -12,6 +12,7 @@ from photod.classify.tags import HEADS
 from photod.classify.views import views
 from photod.features.backends import Backend
 from photod.features.description import REGIONS
+from photod.features.signature import features_from
 from photod.learn.codebook import Array
 
 
@@ -34,6 +35,9 @@ class Samples:
 
     def label(self, head: str) -> Array:
         return self.labels[:, HEADS.index(head)]
+
+    def features(self) -> Array:
+        return features_from([signature.summary_bytes() for signature in self.signature])
 
 
 def samples_of(rows: Iterable[Labelled], backend: Backend) -> Samples:

@@ -13,6 +13,7 @@ LABELLED = (*CHOICES, *SCENES, *REGIONS)
 HEADS = (*LABELLED, *NOT_PHOTOS)
 TAGS = (*CHOICES["place"], *CHOICES["setting"], *SCENES, *REGIONS)
 OUTDOOR_ONLY = (*SCENES, "sky")
+WILD = ("forest", "desert")  # a city may have a sunset, a sea or a mountain, but not these
 
 CONFIDENCE = np.array([0.65 if head in CHOICES else 0.5 for head in HEADS])[:, None]
 
@@ -30,10 +31,11 @@ def confidences(verdict: Verdict) -> Array:
 
     given[_SETTINGS] *= tag["outdoor"] > 0
     given[_OUTDOOR_ONLY] *= tag["indoor"] == 0
+    given[_WILD] *= tag["manmade"] == 0
     given *= np.maximum(page, blank) < 0.5
     np.copyto(tag["text"], page, where=page >= np.maximum(blank, 0.5))
     return given
 
 
 _HEAD_ROWS, _CLASSES = np.array([(HEADS.index(head), label) for head, label in map(head_of, TAGS)]).T
-_SETTINGS, _OUTDOOR_ONLY = ([TAGS.index(tag) for tag in tags] for tags in (CHOICES["setting"], OUTDOOR_ONLY))
+_SETTINGS, _OUTDOOR_ONLY, _WILD = (list(map(TAGS.index, tags)) for tags in (CHOICES["setting"], OUTDOOR_ONLY, WILD))

@@ -1,22 +1,50 @@
 """Heads from samples."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from photod.classify.model import Model, cell_features
 from photod.classify.samples import Samples
-from photod.classify.tags import CHOICES, HEADS, NOT_PHOTOS
-from photod.features.basis import RANKS
+from photod.classify.tags import HEADS
+from photod.features.basis import shipped_basis
 from photod.features.description import REGIONS
-from photod.features.signature import features_from
 from photod.learn.codebook import Array
 from photod.learn.fit import fit_head
 from photod.learn.head import Head
-from photod.learn.records import stacked
+from photod.learn.records import picked, stacked
 
 FEWEST = 8  # photos in each class, to train a head
 CELLS = 12_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    evenness: float  # see `fit_head`
+    # Labelled counter-examples come from few kinds of photo. A scarce tag is therefore presumed absent from the
+    # unlabelled ones, at this weight, unless a first head finds it there with more than this confidence.
+    presumed: float = 0
+    benefit_of_doubt: float = 1
+    traits: float = 1  # emphasis on light and colour
+
+
+RECIPES = {
+    "place": Recipe(1),
+    "setting": Recipe(1),
+    "sunset": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.97, traits=4),
+    "forest": Recipe(0.5, presumed=0.3, benefit_of_doubt=0.99),
+    "mountain": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.95),
+    "sea": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.9),
+    "desert": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.99, traits=2),
+    "night": Recipe(0.7, presumed=0.5, traits=6),
+    "sky": Recipe(1),
+    "vegetation": Recipe(1),
+    "people": Recipe(1, presumed=0.1, benefit_of_doubt=0.9),
+    "text": Recipe(0.7, presumed=0.3),
+    "page": Recipe(0),
+    "blank": Recipe(0, traits=4),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +56,8 @@ class Task:
     weights: Array
     photos: Array
     emphasis: Array
-    freedom: float = 0.005
-    evenness: float = 0
+    freedom: float
+    evenness: float
 
     def fit(self) -> Head:
         return fit_head(
@@ -43,45 +71,79 @@ class Task:
         )
 
 
-def orientation_task(samples: Samples) -> Task:
+def orientation_task(samples: Samples) -> Task | None:
+    """None, here and below, if the samples are too few."""
     used = samples[samples.quarters >= 0]
+    if len(np.unique(used.photo)) < FEWEST:
+        return None
     weights, emphasis = np.ones(len(used.photo)), np.ones(used.layout.shape[1])
     return Task(used.layout, used.quarters, weights, used.photo, emphasis, freedom=0.003, evenness=1)
 
 
-def scene_task(name: str, samples: Samples) -> Task:
-    used = samples[samples.label(name) >= 0]
-    features = features_from([signature.summary_bytes() for signature in used.signature])
-    weights = np.where(used.kind == "plain", 1, 0.5)
-    emphasis = np.ones(features.shape[1])
+def scene_task(name: str, samples: Samples, backend_name: str) -> Task | None:
+    labels, plain = samples.label(name).astype(int), samples.kind == "plain"
+    # Generated lettering alone cannot teach what real text looks like.
+    real = plain if name == "text" else np.ones_like(plain)
+    if not _enough(labels[real], samples.photo[real]):
+        return None
+    recipe, spans, used = RECIPES[name], shipped_basis(backend_name).spans(), samples[labels >= 0]
+    features = used.features()
+    emphasis = np.full(features.shape[1], 0.4 if name in REGIONS else 1.0)
+    emphasis[spans["traits"]] *= recipe.traits
     if name in REGIONS:
-        start = len(used.signature[0].embedding) + REGIONS.index(name) * len(RANKS)
-        emphasis[:] = 0.4
-        emphasis[start : start + len(RANKS)] = 5
-    evenness = 0 if name in NOT_PHOTOS else 1 if name in CHOICES else 0.7
-    return Task(features, used.label(name).astype(int), weights, used.photo, emphasis, evenness=evenness)
+        emphasis[spans[name]] = 5
+    weights = np.where(used.kind == "plain", 1, 0.5)
+    task = Task(features, labels[labels >= 0], weights, used.photo, emphasis, 0.005, recipe.evenness)
+
+    others = samples[(labels < 0) & plain & (samples.quarters <= 0)]
+    if not recipe.presumed or not len(others.photo):
+        return task
+    others = others[task.fit().judge(others.features()).posteriors[1] <= recipe.benefit_of_doubt]
+    return replace(
+        task,
+        features=np.concatenate([features, others.features().reshape(-1, features.shape[1])]),
+        labels=np.pad(task.labels, (0, len(others.photo))),
+        weights=np.pad(weights, (0, len(others.photo)), constant_values=recipe.presumed),
+        photos=np.concatenate([used.photo, others.photo]),
+    )
 
 
-def cell_task(name: str, samples: Samples) -> Task:
+def cell_task(name: str, samples: Samples) -> Task | None:
     known = samples.cells[:, REGIONS.index(name)]
     view, cell = np.nonzero(known >= 0)
     labels = known[view, cell].astype(int)
     # As many cells of each class, weighted back to their true shares.
     chance = np.minimum(1, CELLS / 2 / np.bincount(labels)[labels])
     drawn = np.random.default_rng(0).random(len(labels)) < chance
-    view, cell, weights = view[drawn], cell[drawn], 1 / chance[drawn]
-    features = np.concatenate(
-        [cell_features(samples.signature.item(each))[cell[view == each]] for each in np.unique(view)]
-    )
+    view, cell, labels, weights = view[drawn], cell[drawn], labels[drawn], 1 / chance[drawn]
+    if not _enough(labels, samples.photo[view]):
+        return None
+    features = np.concatenate([cell_features(samples.signature.item(k))[cell[view == k]] for k in np.unique(view)])
     emphasis = np.ones(features.shape[1])
-    return Task(features, labels[drawn], weights / weights.mean(), samples.photo[view], emphasis, 0.1, evenness=0.2)
+    return Task(features, labels, weights / weights.mean(), samples.photo[view], emphasis, 0.1, evenness=0.2)
 
 
-def train(backend_name: str, samples: Samples) -> Model:
-    samples = samples[~samples.held_out]
-    return Model(
-        backend_name,
-        orientation_task(samples).fit(),
-        stacked([scene_task(name, samples).fit() for name in HEADS]),
-        stacked([cell_task(name, samples).fit() for name in REGIONS]),
-    )
+def train(backend_name: str, samples: Samples) -> tuple[Model, list[str]]:
+    """A model from the samples that are not held out, and the heads for which they were too few and that it
+    therefore takes from the shipped model."""
+    samples, kept = samples[~samples.held_out], []
+
+    def head(name: str, task: Task | None, shipped: Callable[[Model], Head]) -> Head:
+        if task:
+            return task.fit()
+        kept.append(name)
+        return shipped(Model.shipped(backend_name))
+
+    def scene_head(name: str) -> Head:
+        return head(name, scene_task(name, samples, backend_name), lambda model: model.head(name))
+
+    def cell_head(name: str) -> Head:
+        return head(f"{name} regions", cell_task(name, samples), lambda model: picked(model.cells, REGIONS.index(name)))
+
+    orientation = head("orientation", orientation_task(samples), lambda model: model.orientation)
+    scenes, cells = stacked(list(map(scene_head, HEADS))), stacked(list(map(cell_head, REGIONS)))
+    return Model(backend_name, orientation, scenes, cells), kept
+
+
+def _enough(labels: Array, photos: Array) -> bool:
+    return all(len(np.unique(photos[labels == label])) >= FEWEST for label in (0, 1))

@@ -31,6 +31,12 @@ class Basis:
             cells - self.origin,
         )
 
+    def spans(self) -> dict[str, slice]:
+        """Where each region's extents, and the traits, lie among the features of a summary."""
+        start, ranks = len(self.embedding_centre), len(RANKS)
+        spans = {name: slice(start + k * ranks, start + (k + 1) * ranks) for k, name in enumerate(REGIONS)}
+        return spans | {"traits": slice(start + len(REGIONS) * ranks, -len(self.axes))}
+
 
 def pool(description: Description, axes: Floats) -> tuple[Floats, Floats]:
     """The cells along the axes, and the pooled features before they are standardised."""
