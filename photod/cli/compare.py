@@ -54,7 +54,7 @@ def command(config: Config, a: Path, b: Path, picture: Path | None, output: str)
         )
     else:
         evidence = [asdict(each) if output == "json" else f"{each.stage}: {each.finding}" for each in verdict.evidence]
-        row = {"path_a": a, "path_b": b, "kind": verdict.kind, "score": round(verdict.score, 3)}
+        row: dict[str, object] = {"path_a": a, "path_b": b, "kind": verdict.kind, "score": round(verdict.score, 3)}
         row |= {"change": verdict.change, "turn": verdict.turn, "evidence": evidence}
         write_rows([row], list(row), output)
     if picture:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from photod.duplicates.view import Points, View, resized
 from photod.features.description import Floats
 
-Matrix = NDArray[np.float64]
+Matrix = NDArray[np.floating]
 Size = tuple[int, int]
 
 FEWEST_POINTS = 10
@@ -45,6 +45,11 @@ class Alignment:
         return _covered(inverse, self.sizes[0]), _covered(self.outline, self.sizes[1])
 
     @property
+    def scale(self) -> float:
+        """How many of the second view's pixels one of the first's becomes."""
+        return sqrt(cv2.contourArea(self.outline) / (self.sizes[0][0] * self.sizes[0][1]))
+
+    @property
     def zoom(self) -> float:
         """How much larger things are in the second picture, as a share of its frame."""
         return sqrt(cv2.contourArea(self.outline) / (self.sizes[1][0] * self.sizes[1][1]))
@@ -70,13 +75,6 @@ class Alignment:
         before, after = before - before.mean(), after - after.mean()
         fitted = before * np.vdot(before, after) / np.vdot(before, before)
         return float(np.linalg.norm(after - fitted) / np.linalg.norm(after))
-
-    @property
-    def spread(self) -> float:
-        """The share of the first picture that the agreeing points span."""
-        if len(self.matches) < 3:
-            return 0
-        return cv2.contourArea(cv2.convexHull(self.matches[:, 0].copy())) / (self.sizes[0][0] * self.sizes[0][1])
 
 
 def corners(size: Size) -> Floats:

@@ -34,7 +34,7 @@ def shortlist(shot: Shot, neighbours: Sequence[Shot], in_sequence: Set[str]) -> 
             return content[number] >= FAR_APART
         return content[number] >= (HINTED if other.sha256 in in_sequence else ANYWHERE)
 
-    possible = np.flatnonzero((content >= HINTED) | (layout >= SAME_LAYOUT))
+    possible = np.flatnonzero((content >= HINTED) | (layout >= SAME_LAYOUT)).tolist()
     # Layout counts by its distance from perfect, so that a copy outranks any number of burst frames.
     promise = content - 0.1 * np.log(np.maximum(1 - layout, 1e-5))
     ranked = sorted(filter(worth_comparing, possible), key=lambda n: (-promise[n], neighbours[n].sha256))

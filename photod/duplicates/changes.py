@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photod.duplicates.align import Alignment, frame_to_frame
-from photod.duplicates.view import View, resized
+from photod.duplicates.view import View, laid_over, resized
 from photod.features.description import Floats
 
 Mask = NDArray[np.bool_]
@@ -43,13 +43,11 @@ class Changes:
 
 def find_changes(a: View, b: View, alignment: Alignment) -> Changes:
     size = a.size[0] // SHRINK, a.size[1] // SHRINK
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warped = cv2.warpPerspective(b.pixels, alignment.matrix, a.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     to_second = alignment.matrix @ frame_to_frame(size, a.size, 0)
-    overlap = cv2.warpPerspective(np.full_like(b.grey, 255), to_second, size, flags=flags) == 255
+    overlap = cv2.warpPerspective(np.full_like(b.grey, 255), to_second, size, flags=cv2.WARP_INVERSE_MAP) > 0
     if overlap.sum() < WINDOW[0] * WINDOW[1]:
         overlap = np.ones_like(overlap)
-    first, second = (_colours(pixels, size) for pixels in (a.pixels, np.asarray(warped, np.uint8)))
+    first, second = (_colours(pixels, size) for pixels in (a.pixels, laid_over(b.pixels, alignment.matrix, a.size)))
     exposure = abs(float((first[..., 0] - second[..., 0])[overlap].mean())) / 255
     second = _exposed_like(second, first, overlap)
 

@@ -94,8 +94,8 @@ class Judge:
             comparison = self.examine(b, a)
             verdict = comparison.verdict
             # Mirroring and then turning is its own inverse.
-            turn = verdict.turn if verdict.change == "mirrored" else -verdict.turn % 360
-            return replace(comparison, verdict=replace(verdict, turn=turn))
+            back = verdict.turn if verdict.change == "mirrored" else -verdict.turn % 360
+            return replace(comparison, verdict=replace(verdict, turn=back))
         pair = _Pair(a, b, self._views(_Key(a.sha256, a)), self._views(_Key(b.sha256, b)))
         if a.sha256 == b.sha256:
             return pair.conclude("exact", 1, "none", None, Evidence("bytes", "the files are identical"))
@@ -114,6 +114,8 @@ class Judge:
     def _judge_unequal(self, pair: _Pair, whole: Alignment | None, fault: Fault | None) -> Comparison:
         if documents.is_blank(pair.first) or documents.is_blank(pair.second):
             return pair.conclude(None, 0, "blank", None, Evidence("content", "a picture is nearly blank"))
+        if fault and fault.change in ("detail", "retouch") and self._are_documents(pair):
+            return pair.conclude(None, 0, "other marks", whole, _OTHER_MARKS)
         alignment = align_quickly(pair.first, pair.second)
         may_be_edit = not pair.two_exposures and not (fault and fault.change == "noise")
         sheet = None
@@ -121,15 +123,25 @@ class Judge:
             sheet = _find_sheet(pair.first, pair.second, alignment or whole)
             if not sheet and (mirror := _find_mirror(pair)):
                 pair, sheet = replace(pair, first=pair.first.mirrored), mirror
-                return _judge_edit(pair, sheet, mirrored=True)
-            if sheet and sheet.nested:
-                return _judge_edit(pair, sheet, mirrored=False)
+                return self._judge_edit(pair, sheet, mirrored=True)
+            if sheet and sheet.nested and not sheet.intruded:
+                return self._judge_edit(pair, sheet, mirrored=False)
         # Two scans or two crops of one picture are that, whenever they were made.
         if far_apart(pair.a, pair.b) and not sheet:
             return pair.conclude(
                 None, 0, "another occasion", alignment, Evidence("time and place", "too far apart for a retake")
             )
         return self._judge_retake(pair, sheet.alignment if sheet else alignment)
+
+    def _judge_edit(self, pair: _Pair, sheet: Sheet, mirrored: bool) -> Comparison:
+        if self._are_documents(pair) and not documents.same_marks(pair.a, pair.b, sheet.alignment, mirrored):
+            return pair.conclude(None, 0, "other marks", sheet.alignment, _OTHER_MARKS)
+        change = "mirrored" if mirrored else name_edit(pair.first, pair.second, sheet)
+        finding = Evidence("one exposure", f"the finest detail is in step in {sheet.agreement:.0%} of the overlap")
+        return pair.conclude("edit", SURE, change, sheet.alignment, finding)
+
+    def _are_documents(self, pair: _Pair) -> bool:
+        return all(documents.is_document(*each, self._model) for each in ((pair.a, pair.first), (pair.b, pair.second)))
 
     def _judge_retake(self, pair: _Pair, alignment: Alignment | None) -> Comparison:
         changes = find_changes(pair.first, pair.second, alignment) if alignment else None
@@ -139,7 +151,7 @@ class Judge:
             )
         else:
             comparison = self._weigh(pair, alignment)
-        if comparison.verdict.kind and comparison.alignment and _are_documents(pair):
+        if comparison.verdict.kind and comparison.alignment and self._are_documents(pair):
             writing = documents.has_writing(pair.first) and documents.has_writing(pair.second)
             if not (writing and documents.same_marks(pair.a, pair.b, comparison.alignment, mirrored=False)):
                 return pair.conclude(None, 0, "other marks", comparison.alignment, _OTHER_MARKS)
@@ -212,18 +224,6 @@ def _find_mirror(pair: _Pair) -> Sheet | None:
     if rough is None and likeness[1].max() > 0.95:
         rough = align_whole(mirrored, pair.second, 90 * int(likeness[1].argmax()))
     return _find_sheet(mirrored, pair.second, rough)
-
-
-def _judge_edit(pair: _Pair, sheet: Sheet, mirrored: bool) -> Comparison:
-    if _are_documents(pair) and not documents.same_marks(pair.a, pair.b, sheet.alignment, mirrored):
-        return pair.conclude(None, 0, "other marks", sheet.alignment, _OTHER_MARKS)
-    change = "mirrored" if mirrored else name_edit(pair.first, pair.second, sheet)
-    finding = Evidence("one exposure", f"the finest detail is in step in {sheet.agreement:.0%} of the overlap")
-    return pair.conclude("edit", SURE, change, sheet.alignment, finding)
-
-
-def _are_documents(pair: _Pair) -> bool:
-    return documents.is_document(pair.a, pair.first) and documents.is_document(pair.b, pair.second)
 
 
 def _plainly_retaken(alignment: Alignment, changes: Changes) -> bool:

@@ -7,6 +7,7 @@ second exposure has its own sensor noise, which is stronger in the lowest freque
 
 from dataclasses import dataclass
 from math import hypot, sqrt
+from typing import Any
 
 import cv2
 import numpy as np
@@ -107,10 +108,10 @@ def excesses(first: Pixels, second: Pixels, a: Metadata, b: Metadata) -> dict[st
     peers = same_size and (a.format == b.format or not {a.format, b.format} & LOSSY_WITHOUT_TABLES)
     return {
         "tone": _tone(*blocks, step),
+        "sharpness": _sharpness(*greys, step, same_size),
         "noise": _noise(*greys) / (1.15 * hypot(*steps) / sqrt(12) + 0.35) if peers else 0,
         "detail": _fine_spot(smooth[0], smooth[1], contrast, step, same_size),
         "retouch": _faint_spot(*blocks, contrast, step, same_size),
-        "sharpness": _sharpness(*greys, step, same_size),
     }
 
 
@@ -157,6 +158,7 @@ def _tone(first: Floats, second: Floats, step: float) -> float:
         stride = 1 + len(one) // 20_000
         one, other = one[::stride], other[::stride]
         for part in np.array_split((one - other)[np.argsort(one + other)], 5):
+            part = part.clip(np.median(part) - 3, np.median(part) + 3)  # a local change is not one of tone
             worst = max(worst, abs(float(part.mean())) / (allowed + 2 * float(part.std()) / sqrt(len(part))))
     return worst
 
@@ -181,7 +183,7 @@ def _noise(first: Grey, second: Grey) -> float:
     return float(np.quantile(terms, 0.8)) / 1.28  # a normal distribution's deviation, but deaf to a local change
 
 
-def _contrast(first: NDArray[np.generic], second: NDArray[np.generic], reach: int) -> NDArray[np.generic]:
+def _contrast(first: NDArray[Any], second: NDArray[Any], reach: int) -> NDArray[Any]:
     """The range of shades around each place, in whichever picture has less: a caption must not excuse itself."""
     kernel = np.ones((reach, reach), np.uint8)
     return cv2.min(

@@ -6,7 +6,7 @@ from PIL import Image
 
 from photod.duplicates.align import Alignment, corners, project
 from photod.duplicates.changes import find_changes
-from photod.duplicates.view import View
+from photod.duplicates.view import View, laid_over
 from photod.features.description import Pixels
 
 GAP = 8
@@ -39,7 +39,7 @@ def _overlay(a: View, b: View, alignment: Alignment) -> Pixels:
         cv2.resize(mask.astype(np.uint8), a.size, interpolation=cv2.INTER_NEAREST) > 0
         for mask in (changes.overlap, changes.areas)
     )
-    laid = cv2.warpPerspective(b.pixels, alignment.matrix, a.size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    laid = laid_over(b.pixels, alignment.matrix, a.size)
     picture = np.where(overlap[..., None], a.pixels / 2 + laid / 2, a.pixels / 3)
     picture[areas] = 0.55 * picture[areas] + 0.45 * np.array(CHANGE)
     return picture.astype(np.uint8)

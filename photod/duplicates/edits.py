@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from photod.duplicates.align import Alignment, corners, project
-from photod.duplicates.view import Grey, View
+from photod.duplicates.view import Grey, View, laid_over
 from photod.features.description import Floats
 
 SLACK = 1.5  # pixels by which frames may disagree and still coincide
@@ -25,24 +25,18 @@ class Sheet:
     alignment: Alignment
     agreement: float  # the share of detailed cells whose finest detail is in step
     nested: bool  # one frame lies within the other
+    intruded: bool  # something bulkier than a caption or a retouch is in only one of them
 
 
 def as_sheets(a: View, b: View, rough: Alignment) -> Sheet | None:
     if rough.skew > 0.05 or max(rough.shares) < 0.8:
         return None
     # Work in the view that shows things smaller: the other can be blurred to match it, not the reverse.
-    scale = np.sqrt(cv2.contourArea(rough.outline) / (a.size[0] * a.size[1]))
-    backwards = scale < 1
+    backwards = rough.scale < 1
     base, moved = (b, a) if backwards else (a, b)
     matrix = np.linalg.inv(rough.matrix) if backwards else rough.matrix
-    excess = max(scale, 1 / scale)
+    excess = max(rough.scale, 1 / rough.scale)
     source = cv2.GaussianBlur(moved.grey, (0, 0), 0.5 * np.sqrt(excess**2 - 1) + 0.01)
-
-    def laid(matrix: np.ndarray) -> Grey:
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        return np.asarray(
-            cv2.warpPerspective(source, matrix, base.size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8
-        )
 
     centres = _cell_centres(base.size)
     landing = project(matrix, centres)
@@ -52,7 +46,12 @@ def as_sheets(a: View, b: View, rough: Alignment) -> Sheet | None:
     if len(places) < FEWEST_CELLS:
         return None
     tracked, _, _ = cv2.calcOpticalFlowPyrLK(
-        _evened(detail), _evened(_detail(laid(matrix))), places, places.copy(), winSize=(15, 15), maxLevel=1
+        _evened(detail),
+        _evened(_detail(laid_over(source, matrix, base.size, cv2.INTER_CUBIC))),
+        places,
+        places.copy(),
+        winSize=(15, 15),
+        maxLevel=1,
     )
     affine, _ = cv2.estimateAffine2D(
         places, project(matrix, np.asarray(tracked, np.float32)), ransacReprojThreshold=0.5 * excess
@@ -60,15 +59,22 @@ def as_sheets(a: View, b: View, rough: Alignment) -> Sheet | None:
     if affine is None or abs(np.linalg.det(affine[:, :2])) < 0.1:
         return None
     matrix = np.vstack([affine, [0, 0, 1]])
-    other = _detail(laid(matrix))
+    laid = laid_over(source, matrix, base.size, cv2.INTER_CUBIC)
+    other = _detail(laid)
     power, other_power = _cells(detail * detail), _cells(other * other)
     # Brightening burns detail out of the highlights, so only cells that have some in both pictures can testify.
     telling = inside & (np.minimum(power, other_power) > 1)
     if telling.sum() < FEWEST_CELLS:
         return None
-    correlation = _cells(detail * other)[telling] / np.sqrt(power * other_power)[telling]
+    correlation = _cells(detail * other) / np.sqrt((power + 0.1) * (other_power + 0.1))
+    shades = np.array([_cells(grey.astype(np.float32)) for grey in (base.grey, laid)])
+    unclipped = ((shades > 8) & (shades < 240)).all(axis=0)
+    foreign = inside & unclipped & (np.maximum(power, other_power) > 6) & (correlation < 0.6)
+    density = cv2.blur(
+        foreign.reshape(base.size[1] // CELL, -1).astype(np.float32), (5, 5), borderType=cv2.BORDER_CONSTANT
+    )
     exact = replace(rough, matrix=np.linalg.inv(matrix) if backwards else matrix)
-    return Sheet(exact, float((correlation > 0.8).mean()), any(_nesting(exact)))
+    return Sheet(exact, float((correlation[telling] > 0.75).mean()), any(_nesting(exact)), bool(density.max() > 0.62))
 
 
 def name_edit(a: View, b: View, sheet: Sheet) -> str:

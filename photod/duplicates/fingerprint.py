@@ -40,7 +40,7 @@ def layout_likeness(first: bytes, others: Sequence[bytes]) -> Floats:
     thumbnails -= thumbnails.mean(axis=1, keepdims=True)
     thumbnails /= np.linalg.norm(thumbnails, axis=1, keepdims=True) + 1e-6
     likeness = thumbnails[1:] @ thumbnails[0][_symmetries()].T
-    blank = ~thumbnails.any(axis=1)
+    blank = np.ptp(thumbnails, axis=1) == 0
     likeness[blank[1:] & blank[0]] = 1
     return likeness.reshape(-1, 2, 4)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -17,7 +18,7 @@ Grey = NDArray[np.uint8]
 @dataclass(frozen=True)
 class Points:
     places: Floats  # (points, 2), x and y
-    descriptors: NDArray[np.generic]
+    descriptors: NDArray[Any]
     norm: int  # OpenCV's name for the distance between descriptors
 
 
@@ -25,6 +26,14 @@ def resized(pixels: NDArray[np.uint8], width: int, height: int) -> NDArray[np.ui
     # Area averaging is several times slower, and only needed where interpolation would skip pixels.
     method = cv2.INTER_AREA if pixels.shape[1] > 1.3 * width else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(pixels, (max(width, 1), max(height, 1)), interpolation=method), np.uint8)
+
+
+def laid_over(
+    pixels: NDArray[np.uint8], matrix: NDArray[np.floating], size: tuple[int, int], method: int = cv2.INTER_LINEAR
+) -> NDArray[np.uint8]:
+    """A picture redrawn in a frame of this size. `matrix` takes the frame's pixels to the picture's."""
+    flags = method | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpPerspective(pixels, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8)
 
 
 def grey_of(pixels: Pixels) -> Grey:
@@ -52,8 +61,8 @@ class View:
 
     @cached_property
     def levelled(self) -> Grey:
-        """Grey with its histogram half flattened, so that a dark and a bright exposure give the same points."""
-        return np.asarray(cv2.addWeighted(cv2.equalizeHist(self.grey), 0.5, self.grey, 0.5, 0), np.uint8)
+        """Grey with its histogram flattened, so that a dark and a bright exposure give the same points."""
+        return np.asarray(cv2.createCLAHE(clipLimit=3, tileGridSize=(1, 1)).apply(self.grey), np.uint8)
 
     @cached_property
     def quick_points(self) -> Points:
