@@ -56,6 +56,10 @@ class Library:
         with closing(sqlite3.connect(self.catalog, timeout=30)) as db:
             return db.execute(sql, parameters).fetchall()
 
+    def change(self, sql, *parameters):
+        with closing(sqlite3.connect(self.catalog, timeout=30)) as db, db:
+            db.execute(sql, parameters)
+
     def name(self, path):
         return str(Path(path).relative_to(self.folder)) if Path(path).is_relative_to(self.folder) else path
 
@@ -75,9 +79,8 @@ class Library:
     def groups(self):
         """Sorted (kind, keeper, other, ...) tuples."""
         found = {}
-        for group, kind, path in self.query(
-            "select group_id, kind, path from duplicate_groups order by keeper desc, 3"
-        ):
+        rows = self.query("select group_id, kind, path from duplicate_groups order by keeper desc, path")
+        for group, kind, path in rows:
             found.setdefault(group, [kind]).append(self.name(path))
         return sorted(map(tuple, found.values()))
 

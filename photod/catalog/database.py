@@ -1,6 +1,7 @@
 """Opening the catalog, transactions, and SQLite's errors in users' terms."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -117,6 +118,8 @@ def _bring_up_to_date(catalog: Catalog) -> None:
         from photod.catalog.upgrade import upgrade  # sqlite-utils takes longer to import than `status` may run
 
         upgrade(catalog)
+    elif os.access(catalog.path, os.W_OK) and catalog.value("pragma journal_mode") != "wal":
+        catalog.run("pragma journal_mode = wal")  # a restored backup
 
 
 def _explain(error: sqlite3.Error, path: Path) -> str | None:

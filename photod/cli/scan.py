@@ -4,6 +4,7 @@ import click
 
 from photod.cli._options import FOLDER, features_option, with_config
 from photod.config import Config
+from photod.errors import PhotodError
 
 
 @click.command("scan")
@@ -36,3 +37,5 @@ def command(config: Config, folders: tuple[Path, ...], verify: bool) -> None:
         print(f"Duplicates: {groups_summary(groups.totals(catalog))}.")
         if counts["problems"]:
             print(f"{counted(counts['problems'], 'file')} could not be read: see `photod status --problems`.")
+        if rotted := pipeline.counts["rotted"]:
+            raise PhotodError(f"the bytes of {counted(rotted, 'file')} have rotted")

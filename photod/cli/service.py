@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from photod.cli._options import FOLDER, features_option, with_config
-from photod.config import Config, cache_home, xdg_home
+from photod.config import Config, cache_home, default_config_path, xdg_home
 from photod.errors import PhotodError
 
 
@@ -20,7 +20,6 @@ def command() -> None:
 @click.pass_context
 def install(context: click.Context, config: Config, folders: tuple[Path, ...]) -> None:
     """Write a user unit that watches DIR, or the config's folders."""
-    from photod.config import default_config_path
     from photod.service.unit import user_unit
     from photod.ui.text import printable
 

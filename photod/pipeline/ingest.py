@@ -15,9 +15,9 @@ from photod.features.backends import prepare_backend
 from photod.pipeline.matching import Matching
 from photod.pipeline.models import current_setup, features_of
 from photod.pipeline.pool import Pool
-from photod.pipeline.record import record
-from photod.pipeline.survey import settle_without_reading, stamp_of, survey
-from photod.pipeline.tasks import Compare, Failure, Read, Task
+from photod.pipeline.record import ROTTED, record
+from photod.pipeline.survey import Shortcuts, stamp_of, survey
+from photod.pipeline.tasks import Compare, Read, Task
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Pipeline:
     def __init__(self, catalog: Catalog, config: Config, verify: bool = False) -> None:
         """With `verify`, every file is hashed again and every problem tried again."""
         self.catalog, self.config = catalog, config
-        self.counts: Counter[str] = Counter()  # found, done, analysed, problems
+        self.counts: Counter[str] = Counter()  # found, done, analysed, rotted
         self._verify = verify
         self._surveys: deque[Iterator[list[str]]] = deque()
         self._arrivals: deque[str] = deque()
@@ -45,6 +45,7 @@ class Pipeline:
         self._in_hand: set[str] = set()
         self._overtaken: set[str] = set()  # named again while a worker had them
         self._results: list[tuple[Task, Any]] = []
+        self._shortcuts = Shortcuts(catalog)
         self._matching = Matching(catalog)
         self._pool: Pool | None = None
         self._write_at = self._follow_up_at = 0.0
@@ -92,6 +93,7 @@ class Pipeline:
         """Do a fraction of a second's work. False once everything is analysed and grouped."""
         self._advance_survey()
         self._hand_out()
+        self._shortcuts.write()
         if self._pool and self._pool.busy:
             idle = not (self._surveys or self._matching.has_more) or not self._pool.has_room
             self._results += self._pool.collect(_STEP if idle else 0)
@@ -138,7 +140,7 @@ class Pipeline:
         stamp = stamp_of(path)
         if path in self._in_hand:
             self._overtaken.add(path)
-        elif (self._verify and stamp) or not settle_without_reading(self.catalog, path, stamp):
+        elif (self._verify and stamp) or not self._shortcuts.take(path, stamp):
             assert stamp
             self._in_hand.add(path)
             return Read(path, stamp, files.likely_hashes(self.catalog, path, stamp))
@@ -165,13 +167,12 @@ class Pipeline:
             self.counts["done"] += not task.again
             self.counts["analysed"] += isinstance(result, pictures.Described)
         with self.catalog.transaction():
-            again = record(self.catalog, reads)
+            again, problems = record(self.catalog, reads)
             self._matching.record((task, result) for task, result in results if isinstance(task, Compare))
             library.note_backlog(self.catalog, self._estimate())
-        for task, result in reads:
-            if isinstance(result, Failure) and task.path not in again:
-                self.counts["problems"] += 1
-                log.warning("%s: %s", task.path, result.reason)
+        for path, reason in problems.items():
+            self.counts["rotted"] += reason == ROTTED
+            log.warning("%s: %s", path, reason)
         self.notice({*again, *(self._overtaken - self._in_hand)})
         self._overtaken &= self._in_hand
 

@@ -18,21 +18,22 @@ _SAME_SUBJECT = 0.75  # cosine of embeddings; a crop of a picture stays above it
 Result = Described | int | Failure
 
 
-def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> list[str]:
-    """Returns the paths that must be read again."""
-    again, displaced = [], []
+def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list[str], dict[str, str]]:
+    """Returns the paths that must be read again, and the problems by path."""
+    again, displaced, problems = [], [], {}
     for task, result in reads:
         file = files.at(catalog, task.path)
+        if not task.again and _has_rotted(catalog, file, task, result):
+            result = Failure(ROTTED)
         if task.again:
             pending.finish(catalog, "describe", [task.again])
             if isinstance(result, Described) and pictures.id_of(catalog, result.sha256) == task.again:
                 pictures.save(catalog, result)
-        elif stamp_of(task.path) != task.stamp and not isinstance(result, Described):
-            again.append(task.path)  # it went or changed under the reader
-        elif _has_rotted(catalog, file, task, result):
-            _fail(catalog, file, task, Failure(ROTTED))
+        elif stamp_of(task.path) != task.stamp:
+            again.append(task.path)  # it has gone, moved or changed since
         elif isinstance(result, Failure):
             _fail(catalog, file, task, result)
+            problems[task.path] = result.reason
         elif isinstance(result, int) and not pictures.is_described(catalog, result):
             again.append(task.path)
         else:
@@ -43,7 +44,7 @@ def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> list[str]:
                 displaced.append(file.picture_id)
     if displaced:
         pictures.release(catalog, displaced)
-    return again
+    return again, problems
 
 
 def _save(catalog: Catalog, described: Described) -> int:
@@ -58,7 +59,7 @@ def _has_rotted(catalog: Catalog, file: File | None, task: Read, result: Result)
     if file is None or file.stamp != task.stamp:
         return False
     if isinstance(result, Failure):
-        return result.lasting
+        return result.lasting  # a file that still had its hash would not have been decoded
     return file.picture_id != (result if isinstance(result, int) else pictures.id_of(catalog, result.sha256))
 
 

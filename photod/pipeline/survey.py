@@ -7,7 +7,7 @@ from stat import S_ISREG
 
 from photod.catalog import files, sidecars
 from photod.catalog.database import Catalog
-from photod.catalog.files import Stamp
+from photod.catalog.files import File, Stamp
 from photod.media.names import is_photo_name, is_sidecar_name
 from photod.pipeline.walk import walk
 
@@ -66,23 +66,43 @@ def stamp_of(path: str) -> Stamp | None:
     return Stamp.of(stat) if S_ISREG(stat.st_mode) else None
 
 
-def settle_without_reading(catalog: Catalog, path: str, stamp: Stamp | None) -> bool:
-    """Record what the stamp alone can tell: a file that is gone, back or renamed. False where it must be read."""
-    file = files.at(catalog, path)
-    if stamp is None:
-        with catalog.transaction():
-            files.mark_missing(catalog, [file.id] if file else [])
-            files.clear_problems(catalog, [path])
-        return True
-    if files.failed_before(catalog, path, stamp):
-        return True
-    if file is None:
-        file = next((old for old in files.with_inode(catalog, stamp) if not os.path.lexists(old.path)), None)
+class Shortcuts:
+    """What a stamp alone can tell: that a file is gone, back or renamed. Written in batches, as a drive comes or goes."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._gone: list[str] = []
+        self._found: dict[int, tuple[str, Stamp, File]] = {}
+
+    def take(self, path: str, stamp: Stamp | None) -> bool:
+        """False where the file must be read."""
+        if stamp is None:
+            self._gone.append(path)
+            return True
+        if files.failed_before(self._catalog, path, stamp):
+            return True
+        file = files.at(self._catalog, path)
         if file is None:
+            unclaimed = (old for old in files.with_inode(self._catalog, stamp) if old.id not in self._found)
+            if (file := next((old for old in unclaimed if not os.path.lexists(old.path)), None)) is None:
+                return False
+        elif file.stamp[:3] != stamp[:3]:
             return False
-    elif file.stamp[:3] != stamp[:3]:
-        return False
-    if (file.path, file.status, file.stamp) != (path, "present", stamp):
+        if (file.path, file.status, file.stamp) != (path, "present", stamp):
+            self._found[file.id] = (path, stamp, file)
+        return True
+
+    def write(self) -> None:
+        if not (self._gone or self._found):
+            return
+        catalog = self._catalog
         with catalog.transaction():
-            files.put(catalog, file.id, path, file.picture_id, stamp)
-    return True
+            # Each is checked again under the lock, since a command may have moved the file or its row meanwhile.
+            gone = [path for path in self._gone if stamp_of(path) is None]
+            files.mark_missing(catalog, [file.id for path in gone if (file := files.at(catalog, path))])
+            files.clear_problems(catalog, gone)
+            for path, stamp, file in self._found.values():
+                now = files.at(catalog, file.path)
+                if now and now.id == file.id and (path == file.path or not files.at(catalog, path)):
+                    files.put(catalog, file.id, path, file.picture_id, stamp)
+        self._gone, self._found = [], {}

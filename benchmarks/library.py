@@ -1,0 +1,113 @@
+"""Large catalogs for benchmarks, filled from the stored features of real photos, perturbed.
+
+python -m benchmarks.library PHOTOS CATALOG COUNT
+"""
+
+import argparse
+import hashlib
+import os
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from photod.catalog import files, pairs, pictures
+from photod.catalog.database import open_catalog
+from photod.catalog.files import Stamp
+from photod.catalog.pairs import Pair
+from photod.catalog.pictures import Described
+from photod.config import Config
+from photod.duplicates.fingerprint import CODE_BYTES
+from photod.features.signature import HEADER
+from photod.pipeline.ingest import Pipeline, ingest
+
+OUTING = 50  # photos to a folder and a day
+FILE_SIZE = 3_000_000
+
+
+def described_photos(photos: Path, catalog_path: Path) -> list[Described]:
+    """Scans the folder into a catalog of its own, unless that has been done."""
+    with open_catalog(catalog_path, create=True) as catalog:
+        with Pipeline(catalog, Config(catalog=catalog_path)) as pipeline:
+            pipeline.survey([photos])
+            pipeline.run()
+        fingerprints = dict(catalog.run("select picture_id, fingerprint from fingerprints").fetchall())
+        return [
+            Described(
+                picture.sha256,
+                picture.metadata,
+                picture.look,
+                picture.rotation,
+                1.0,
+                *pictures.stored_features(catalog, id_),
+                fingerprints[id_],
+                {tag: confidence for tag, confidence, _ in pictures.tags_of(catalog, id_)},
+            )
+            for id_, picture in pictures.load(catalog, fingerprints).items()
+        ]
+
+
+def filled_catalog(photos: Path, path: Path, count: int, on_disk: bool = False) -> Path:
+    """A catalog of `count` photos under `library` beside it, one in ten of them a copy or retake of the one before.
+
+    With `on_disk`, each has a sparse file of zeros that a rescan takes as unchanged. An existing catalog is reused.
+    """
+    if path.exists():
+        return path
+    seeds, rng = described_photos(photos, path.with_name("seeds.db")), np.random.default_rng(0)
+    with open_catalog(path, create=True) as catalog:
+        catalog.remember("features", "network")
+        catalog.run("pragma cache_size = -500000")
+        for start in range(0, count, 10_000):
+            with catalog.transaction():
+                for number in range(start, min(start + 10_000, count)):
+                    repeat = number % 10 == 9
+                    described = _perturbed(seeds[(number - repeat) % len(seeds)], number, rng)
+                    picture_id = pictures.save(catalog, described)
+                    file = f"{path.parent}/library/{described.metadata.taken_at[:4]}/outing {number // OUTING}"
+                    file += f"/IMG_{number % 10_000:04d}.JPG"
+                    stamp = (
+                        _sparse_file(Path(file)) if on_disk else Stamp(FILE_SIZE + number, number, number, 1, number)
+                    )
+                    files.put(catalog, None, file, picture_id, stamp)
+                    if repeat:
+                        pairs.save(
+                            catalog, Pair(picture_id - 1, picture_id, "retake" if number % 20 == 9 else "copy", 0.9)
+                        )
+                catalog.run("delete from pending where stage = 'match'")
+        ingest(catalog, Config(catalog=path), [])
+    return path
+
+
+def _perturbed(seed: Described, number: int, rng: np.random.Generator) -> Described:
+    values = np.frombuffer(seed.summary, np.int8, offset=HEADER)
+    summary = (values + rng.integers(-12, 13, len(values))).clip(-127, 127).astype(np.int8)
+    fingerprint = np.frombuffer(seed.fingerprint, np.uint8).copy()
+    codes = fingerprint[: sum(CODE_BYTES)]
+    codes ^= np.packbits(rng.random(8 * len(codes)) < 0.25)
+    when = datetime(1970, 1, 1, 9) + timedelta(days=number // OUTING, seconds=90 * (number % OUTING))
+    return replace(
+        seed,
+        sha256=hashlib.sha256(str(number).encode()).hexdigest(),
+        metadata=replace(seed.metadata, taken_at=when.isoformat(), camera="Benchmark camera", lat=48.85, lon=2.35),
+        summary=seed.summary[:HEADER] + summary.tobytes(),
+        fingerprint=fingerprint.tobytes(),
+    )
+
+
+def _sparse_file(path: Path) -> Stamp:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+    os.truncate(path, FILE_SIZE)
+    return Stamp.of(path.stat())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("catalog", type=Path)
+    parser.add_argument("count", type=int)
+    parser.add_argument("--on-disk", action="store_true")
+    arguments = parser.parse_args()
+    filled_catalog(arguments.photos.resolve(), arguments.catalog.resolve(), arguments.count, arguments.on_disk)
