@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 FAR = 1e9  # the squared distance to a slot that holds no codeword
+BREADTH = 5  # of a Gaussian, in variances of a cell: narrower ones make posteriors rise and fall between codewords
 
 
 def log_sum_exp(values: Array, axis: int) -> Array:
@@ -35,10 +36,10 @@ class Codebook:
 
     @cached_property
     def _terms(self) -> tuple[Array, Array, Array, Array]:
-        # The Gaussians are round and alike, as wide as the cells are along their widest dimension.
+        # The Gaussians are round and alike, and scaled to the cells along their widest dimension.
         shares = self.counts / self.counts.sum(axis=(-2, -1), keepdims=True)
         variance = (shares[..., None] * self.variances).sum(axis=(-3, -2)).max(axis=-1)
-        precision = 1 / (np.asarray(variance)[..., None, None] + 1e-6)
+        precision = 1 / (BREADTH * np.asarray(variance)[..., None, None] + 1e-6)
         flat = self.vectors.reshape(*self.counts.shape[:-2], -1, self.vectors.shape[-1]).astype(float)
         empty = self.counts.reshape(*flat.shape[:-1], 1) == 0
         lengths = (flat**2).sum(axis=-1, keepdims=True) * precision + FAR * empty
