@@ -28,6 +28,19 @@ def digest(path: Path) -> str | None:
     return None
 
 
+class Digests:
+    """Hashes, remembered for as long as the file's stamp stays the same."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Path, Stamp | None], str | None] = {}
+
+    def __call__(self, path: Path) -> str | None:
+        before = stamp(path)
+        if (path, before) not in self._known:
+            self._known[path, before] = digest(path)
+        return self._known[path, before] if stamp(path) == before else None
+
+
 def sync(path: Path) -> None:
     """Flush a file, or a folder's list of names."""
     descriptor = os.open(path, os.O_RDONLY)

@@ -6,8 +6,8 @@ from photod.catalog.database import Catalog
 def with_copies(catalog: Catalog, picture_id: int) -> dict[int, int]:
     """A picture and its copies, each with the clockwise turn that takes the picture to it."""
     rows = catalog.run(
-        """select b, turn from pairs where a = :id and kind = 'copy'
-        union all select a, (360 - turn) % 360 from pairs where b = :id and kind = 'copy'""",
+        """select iif(a = :id, b, a), iif(a = :id, turn, (360 - turn) % 360) from pairs left join verdicts using (a, b)
+        where (a = :id or b = :id) and kind = 'copy' and verdict is not 'different'""",
         {"id": picture_id},
     )
     return {picture_id: 0} | dict(rows)

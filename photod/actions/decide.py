@@ -1,0 +1,56 @@
+"""Carrying out what a person decided about one group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from photod.actions.holding import Spare, examine
+from photod.actions.session import Session
+from photod.actions.trash import Mover
+from photod.catalog import groups, journal, verdicts
+from photod.catalog.groups import Group, Member
+
+
+@dataclass(frozen=True)
+class Decision:
+    group: Group
+    keeper: Member
+    going: Sequence[Spare] = ()  # the other members are kept
+    different: bool = False  # they are not duplicates at all
+
+
+def carry_out(session: Session, decision: Decision) -> Mover:
+    """Only what did go is recorded as agreed, so a file that could not be moved comes up again."""
+    catalog, group, keeper, mover = session.catalog, decision.group, decision.keeper, Mover(session)
+    gone = [spare.member for spare in decision.going if _trash(session, mover, spare)]
+    if decision.going and not gone:
+        return mover
+    offered = {spare.member.file_id for spare in decision.going}
+    kept = [member.picture.id for member in group.members if member.file_id not in offered]
+    with journal.recording(catalog, session.action_id, *verdicts.TABLES):
+        for picture_id in {member.picture.id for member in gone} - set(kept):
+            verdicts.give(catalog, keeper.picture.id, picture_id, "duplicate")
+        for a, b in combinations(set(kept), 2):
+            verdicts.give(catalog, a, b, "different" if decision.different else "keep")
+        for picture_id in {id_ for id_ in kept if kept.count(id_) > 1}:
+            verdicts.give(catalog, picture_id, picture_id, "keep")
+        if keeper.file_id != group.keeper.file_id and not decision.different:
+            verdicts.choose_keeper(catalog, group.kind, keeper.picture.id, keeper.file_id)
+    return mover
+
+
+def _trash(session: Session, mover: Mover, spare: Spare) -> bool:
+    """A shot that is given up takes its plain copies along, or the best of them would be offered in its place."""
+    catalog, member = session.catalog, spare.member
+    if spare.same_picture:
+        return mover.trash(spare, picked=bool(spare.losses))
+    group_id = verdicts.copy_group_led_by(catalog, member.file_id, member.picture.id)
+    copies = groups.load(catalog, group_id) if group_id else None
+    plain = [
+        copy for copy in (copies.others if copies else ()) if not examine(catalog, session.config, copy, member).held
+    ]
+    if not mover.trash(spare, picked=True):
+        return False
+    for copy in plain:
+        mover.trash(examine(catalog, session.config, copy, spare.keeper, same_picture=False), picked=True)
+    return True

@@ -1,0 +1,55 @@
+"""One action at a time, each starting from a journal that agrees with the disk."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from photod.actions import bins
+from photod.catalog import journal, trash
+from photod.catalog.database import Catalog
+from photod.config import Config
+from photod.duplicates.groups import regroup
+
+
+class Session:
+    def __init__(self, catalog: Catalog, config: Config, description: str) -> None:
+        self.catalog, self.config = catalog, config
+        self._description = description
+
+    @cached_property
+    def action_id(self) -> int:
+        """Begun at first use, so that a command which did nothing leaves nothing to undo."""
+        return journal.begin(self.catalog, self._description)
+
+    @property
+    def begun(self) -> bool:
+        return "action_id" in vars(self)
+
+    def conclude(self, description: str | None) -> None:
+        """Say what was done in the end, or that nothing was."""
+        if self.begun and description:
+            journal.describe(self.catalog, self.action_id, description)
+        elif self.begun:
+            journal.drop(self.catalog, vars(self).pop("action_id"))
+
+
+@contextmanager
+def acting(catalog: Catalog, config: Config, description: str = "") -> Iterator[Session]:
+    """Waits for any other action on this catalog, and settles what a killed one left."""
+    lock = os.open(catalog.path.with_name(f"{catalog.path.name}.acting"), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        journal.make_commits_durable(catalog)
+        bins.settle(catalog, trash.in_transit(catalog))
+        yield Session(catalog, config, description)
+        regroup(catalog, config)
+    finally:
+        os.close(lock)
+
+
+def catch_up(catalog: Catalog, config: Config) -> None:
+    """Before listing what an action would do."""
+    with acting(catalog, config):
+        pass

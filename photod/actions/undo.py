@@ -1,0 +1,49 @@
+"""Reversing the last action: its files first, then its decisions."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from photod.actions import bins, disk, rewrite
+from photod.catalog import journal, rewrites, trash
+from photod.catalog.database import Catalog
+from photod.catalog.journal import Action
+from photod.catalog.trash import Entry
+from photod.media.names import is_photo_name
+
+
+@dataclass
+class Undone:
+    changed: list[Path] = field(default_factory=list)  # rewritten photos, which must be read again
+    problems: list[str] = field(default_factory=list)  # with any, the action stays in the journal
+    deleted: int = 0  # files that went when the trash was emptied
+
+
+def undo(catalog: Catalog, action: Action) -> Undone:
+    """Call it while `acting`. What is already as it was is left alone, so it can be run again after a kill."""
+    undone, problems = Undone(), []
+    for change in rewrites.made_by(catalog, action.id):
+        problems.append(rewrite.take_back(change))
+        if is_photo_name(change.path.name):
+            undone.changed.append(change.path)
+    for entry in trash.trashed_by(catalog, action.id):
+        undone.deleted += entry.state == "deleted"
+        if entry.state not in ("returned", "deleted"):
+            problems.append(bins.take_out(catalog, entry))
+    problems += [_trash_again(catalog, entry) for entry in trash.restored_by(catalog, action.id)]
+    undone.problems = [problem for problem in problems if problem]
+    if not undone.problems:
+        journal.reverse(catalog, action.id)
+    return undone
+
+
+def _trash_again(catalog: Catalog, entry: Entry) -> str | None:
+    if disk.digest(entry.original_path) != entry.sha256:
+        return f"{entry.original_path} has moved or changed since it was restored, so it stays"
+    if disk.stamp(entry.keeper_path) is None:
+        return f"{entry.original_path} stays, since its keeper {entry.keeper_path} is not there"
+    trash.set_state(catalog, entry, "leaving")
+    try:
+        bins.put_in(catalog, [entry])
+    except OSError as error:
+        return f"cannot move {entry.original_path} back to the trash: {error.strerror}"
+    return None

@@ -1,0 +1,130 @@
+"""What is in the trash, where it came from, and for which keeper's sake."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from photod.catalog import files, pictures
+from photod.catalog.database import Catalog
+from photod.catalog.paths import restored, span, stored
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    state: str
+    original_path: Path
+    trash_path: Path
+    sha256: str
+    size: int
+    picture_id: int | None
+    companion_of: int | None
+    keeper_id: int
+    keeper_path: Path
+    picked: bool
+    trashed_at: str
+
+
+def _select(catalog: Catalog, where: str, *parameters: object) -> list[Entry]:
+    names = list(Entry.__annotations__)
+    rows = catalog.run(f"select {', '.join(names)} from trash where {where} order by id", parameters)
+    paths = [name for name in names if name.endswith("path")]
+    return [Entry(**dict(row) | {name: restored(row[name]) for name in paths}) for row in rows]
+
+
+def contents(catalog: Catalog, under: Path | None = None) -> list[Entry]:
+    """With `under`, what came from that folder or path, or now has that path in the trash."""
+    if under is None:
+        return _select(catalog, "state = 'trashed'")
+    where = "state = 'trashed' and (?1 in (original_path, trash_path) or original_path >= ?2 and original_path < ?3)"
+    return _select(catalog, where, stored(under), *span(under))
+
+
+def in_transit(catalog: Catalog) -> list[Entry]:
+    return _select(catalog, "state in ('leaving', 'returning', 'deleting')")
+
+
+def trashed_by(catalog: Catalog, action_id: int) -> list[Entry]:
+    return _select(catalog, "trashed_by = ?", action_id)
+
+
+def restored_by(catalog: Catalog, action_id: int) -> list[Entry]:
+    return _select(catalog, "restored_by = ? and state = 'returned'", action_id)
+
+
+def shot_of(catalog: Catalog, entry: Entry) -> list[Entry]:
+    """The photo that this entry is or went with, then that photo's companions."""
+    return _select(catalog, "id = ?1 or companion_of = ?1", entry.companion_of or entry.id)
+
+
+def last_of_picture(catalog: Catalog, picture_id: int) -> Entry | None:
+    latest = "id = (select max(id) from trash where picture_id = ? and state in ('trashed', 'deleted'))"
+    return next(iter(_select(catalog, latest, picture_id)), None)
+
+
+def add(catalog: Catalog, action_id: int, **values: object) -> Entry:
+    """Takes the fields of Entry."""
+    values |= {"state": "leaving", "trashed_by": action_id}
+    (id_,) = catalog.column(
+        f"insert into trash ({', '.join(values)}) values ({', '.join('?' * len(values))}) returning id",
+        [stored(value) if isinstance(value, Path) else value for value in values.values()],
+    )
+    return _select(catalog, "id = ?", id_)[0]
+
+
+def set_state(catalog: Catalog, entry: Entry, state: str) -> None:
+    catalog.run("update trash set state = ? where id = ?", [state, entry.id])
+
+
+def set_restoring_action(catalog: Catalog, entry: Entry, action_id: int) -> None:
+    catalog.run("update trash set restored_by = ? where id = ?", [action_id, entry.id])
+
+
+def mark_trashed(catalog: Catalog, entry: Entry) -> None:
+    set_state(catalog, entry, "trashed")
+    if entry.picture_id is None or files.at(catalog, entry.trash_path):
+        return
+    file = files.at(catalog, entry.original_path)
+    if file and file.picture_id == entry.picture_id:
+        _place(catalog, file.id, entry.trash_path, "trashed")
+
+
+def mark_returned(catalog: Catalog, entry: Entry) -> None:
+    """The row keeps its old stamp, so the next look at the file checks its bytes."""
+    set_state(catalog, entry, "returned")
+    if file := files.at(catalog, entry.trash_path):
+        _forget(catalog, entry.original_path)  # the daemon saw it return first, or another file came and went
+        _place(catalog, file.id, entry.original_path, "present")
+
+
+def mark_deleted(catalog: Catalog, entry: Entry) -> None:
+    """Its pairs stay, as the examples that the user's verdicts are about."""
+    set_state(catalog, entry, "deleted")
+    if file := files.at(catalog, entry.trash_path):
+        files.remove(catalog, file.id)
+        judged = catalog.rows(
+            "select pairs.* from pairs join verdicts using (a, b) where a = ?1 or b = ?1", [file.picture_id]
+        )
+        pictures.release(catalog, [file.picture_id])
+        catalog.run_many("insert or ignore into pairs values (?, ?, ?, ?, ?, ?, ?, ?)", map(tuple, judged))
+
+
+def _place(catalog: Catalog, file_id: int, path: Path, status: str) -> None:
+    catalog.run("update files set path = ?, status = ? where id = ?", [stored(path), status, file_id])
+
+
+def _forget(catalog: Catalog, path: Path) -> None:
+    if file := files.at(catalog, path):
+        files.remove(catalog, file.id)
+        pictures.release(catalog, [file.picture_id])
+
+
+def outermost_paths(catalog: Catalog) -> list[Path]:
+    """The first and the last present file in name order. All the others are below the folders that these share."""
+    sql = "select path from files where +status = 'present' order by path {} limit 1"
+    return [restored(path) for order in ("asc", "desc") for path in catalog.column(sql.format(order))]
+
+
+def named_from(catalog: Catalog, start: str) -> list[Path]:
+    """Present files whose paths begin with this text."""
+    sql = "select path from files where path >= ?1 and path < ?1 || char(1114111) and +status = 'present'"
+    return [restored(path) for path in catalog.column(sql, [stored(start)])]
