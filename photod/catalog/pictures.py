@@ -21,6 +21,7 @@ class Look:
     sharpness: float  # fine detail against coarse detail; comparable between shots of one scene
     clipped: float  # the share of the frame that is black or burnt out
     glance: bytes  # a tiny grey square of it, as displayed
+    gist: bytes = b""  # its colours and composition, as displayed
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ def save(catalog: Catalog, described: Described) -> int:
     (picture_id,) = catalog.column(
         """insert into pictures (
             sha256, width, height, taken_at, lat, lon, camera, clock, metadata,
-            detected_rotation, rotation_confidence, described_rotation, sharpness, clipped, glance
-        ) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            detected_rotation, rotation_confidence, described_rotation, sharpness, clipped, glance, gist
+        ) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         on conflict (sha256) do update set
             described_rotation = excluded.described_rotation,
             detected_rotation =
@@ -78,6 +79,7 @@ def save(catalog: Catalog, described: Described) -> int:
             look.sharpness,
             look.clipped,
             look.glance,
+            look.gist,
         ],
     )
     catalog.run("insert or replace into summaries values (?, ?)", [picture_id, described.summary])
@@ -125,7 +127,7 @@ def load(catalog: Catalog, picture_ids: Iterable[int]) -> dict[int, Picture]:
             row["id"],
             row["sha256"],
             metadata_of(row),
-            Look(row["sharpness"], row["clipped"], row["glance"]),
+            Look(row["sharpness"], row["clipped"], row["glance"], row["gist"]),
             row["rotation"],
             row["described_rotation"],
         )

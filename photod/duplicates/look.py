@@ -5,6 +5,7 @@ import numpy as np
 
 from photod.catalog.pictures import Look
 from photod.features.description import Pixels
+from photod.features.gist import gist_of
 
 _SIDE = 256
 _GLANCE = 8
@@ -17,7 +18,7 @@ def look_at(pixels: Pixels) -> Look:
     fine_detail, coarse_detail = (cv2.meanStdDev(cv2.Laplacian(size, cv2.CV_16S))[1].item() for size in (grey, coarse))
     clipped = 1 - cv2.countNonZero(cv2.inRange(grey, np.array(12), np.array(247))) / grey.size
     glance = cv2.resize(coarse, (_GLANCE, _GLANCE), interpolation=cv2.INTER_AREA)
-    return Look(round(fine_detail / (coarse_detail + 1), 4), round(clipped, 4), glance.tobytes())
+    return Look(round(fine_detail / (coarse_detail + 1), 4), round(clipped, 4), glance.tobytes(), gist_of(pixels))
 
 
 def turn_between(before: Look, after: Look) -> int | None:

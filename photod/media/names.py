@@ -82,6 +82,11 @@ def _companion_names(path: Path) -> list[str]:
     return list(dict.fromkeys(names + _takeout_names(path)))
 
 
+def describing_names(path: Path) -> list[str]:
+    """The names that a photo's XMP and Google Takeout sidecars may have, the most specific first."""
+    return [f"{base}.{suffix}" for base in (path.name, path.stem) for suffix in ("xmp", "XMP")] + _takeout_names(path)
+
+
 def _takeout_names(path: Path) -> list[str]:
     """Takeout describes IMG.JPG in IMG.JPG.json, IMG.JPG.supplemental-metadata.json; IMG(1).JPG in ...(1).json."""
     forms = [(path.name, ""), (path.stem, "")]
