@@ -67,7 +67,7 @@ def stamp_of(path: str) -> Stamp | None:
 
 
 class Shortcuts:
-    """What a stamp alone can tell: that a file is gone, back or renamed. Written in batches, as a drive comes or goes."""
+    """What a stamp alone can tell: that a file is gone, back or renamed. Batched, since whole drives come and go."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog

@@ -1,4 +1,4 @@
-"""A file that crashes or hangs its worker. Signals stand in for a decoder's fault, which no kept file triggers for long."""
+"""A file that crashes or hangs its worker. Signals stand in for a decoder's fault."""
 
 import multiprocessing
 import os

@@ -1,0 +1,50 @@
+"""`photod scan` against Czkawka's search for similar images, on one folder, in turns. Needs `pip install czkawka`.
+
+    python -m benchmarks.peer PHOTOS [--strip]
+
+Start-up is taken out by timing a folder of one photo as well.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import piexif
+
+from benchmarks.processes import photod, seconds
+
+PEER = "import sys, czkawka; s = czkawka.ImageSimilarity(); s.set_directories(sys.argv[1:]); s.find_similar()"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("--strip", action="store_true", help="take the EXIF off the JPEGs first, as scans have none")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch)
+        paths = sorted(shutil.copytree(arguments.photos, home / "all", copy_function=shutil.copyfile).iterdir())
+        for path in paths if arguments.strip else []:
+            piexif.remove(str(path))
+        (home / "one").mkdir()
+        shutil.copy(min(paths, key=lambda path: path.stat().st_size), home / "one")
+        rounds = []
+        for turn in range(arguments.rounds + 1):
+            cold = {**os.environ, "XDG_CACHE_HOME": str(home / f"cache{turn}")}
+            ours = [seconds(photod("scan", home / name, catalog=home / f"{name}{turn}.db")) for name in ("one", "all")]
+            rounds.append(
+                ours + [seconds([sys.executable, "-c", PEER, home / name], env=cold) for name in ("one", "all")]
+            )
+    our_start, ours, their_start, theirs = map(median, zip(*rounds[1:], strict=True))
+    print(f"photod: start-up {our_start:.2f} s, then {(len(paths) - 1) / (ours - our_start):.1f} photos/s")
+    print(f"Czkawka: start-up {their_start:.2f} s, then {(len(paths) - 1) / (theirs - their_start):.1f} photos/s")
+    print(f"{(theirs - their_start) / (ours - our_start):.2f} times Czkawka; {theirs / ours:.2f} with start-up")
+
+
+if __name__ == "__main__":
+    main()
