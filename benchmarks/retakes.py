@@ -67,7 +67,7 @@ def measure(rows, shots, judge):
     for row in rows:
         a, b = shots[row["a"]], shots[row["b"]]
         verdict = judge.compare(a, b)
-        measures.append(verdict.measures or judge.measure(a, b))
+        measures.append(judge.measure(a, b))
         settled.append(0 if not shortlist(a, [b], {b.sha256}) else np.nan if verdict.measures else bool(verdict.kind))
     return Pairs(
         np.array(measures),
@@ -78,9 +78,11 @@ def measure(rows, shots, judge):
     )
 
 
-def fit(pairs, names=MEASURES, among=True):
-    chosen = (pairs.label != 0.5) & among
-    return Decision.fit(pairs.measures[chosen][:, [MEASURES.index(name) for name in names]], pairs.label[chosen])
+def fit(pairs, names=MEASURES, among=slice(None)):
+    # A missed retake costs a little more than a wrong one, which a person sees and waves away.
+    weight = np.select([pairs.label == 1, pairs.label == 0], [1.25, 0.85], 0.15)
+    measures = pairs.measures[:, [MEASURES.index(name) for name in names]]
+    return Decision.fit(measures[among], pairs.label[among], weight[among])
 
 
 def held_out(pairs, names, seed):

@@ -6,7 +6,7 @@ the matches that no homography explains. With too few points, blocks are matched
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import atan2, degrees, sqrt
+from math import atan2, degrees, log, sqrt
 
 import cv2
 import numpy as np
@@ -19,7 +19,6 @@ Matrix = NDArray[np.floating]
 Size = tuple[int, int]
 
 FEWEST_POINTS = 10
-PLENTY_OF_POINTS = 40
 REPROJECTION = 3.0  # pixels
 NO_MATCHES = np.empty((0, 2, 2), np.float32)
 BLOCK_SIDE = 64
@@ -67,6 +66,12 @@ class Alignment:
     @property
     def tilt(self) -> float:
         return abs((self.angle + 45) % 90 - 45)
+
+    @property
+    def reshaping(self) -> float:
+        """The log of the ratio of the frames' proportions: large between a portrait and a landscape frame."""
+        first, second = (log(width / height) for width, height in self.sizes)
+        return abs(second + first if self.turn % 180 else second - first)
 
     @property
     def skew(self) -> float:
@@ -168,7 +173,8 @@ def _fit_plane(matches: Floats, sizes: tuple[Size, Size]) -> Alignment | None:
     similarity, agree = cv2.estimateAffinePartial2D(source, target, ransacReprojThreshold=REPROJECTION)
     if similarity is not None:
         fits.append((1.15 * agree.sum() + 3, np.vstack([similarity, [0, 0, 1]]), agree))
-    if not fits or fits[0][0] < len(matches):
+    # A few points agree on a similarity wherever a homography can be found, and searching in vain is slow.
+    if fits and agree.sum() >= FEWEST_POINTS / 2 and fits[0][0] < len(matches):
         homography, agree = cv2.findHomography(source, target, cv2.RANSAC, REPROJECTION, maxIters=600)
         if homography is not None:
             fits.append((int(agree.sum()), homography, agree))

@@ -1,41 +1,58 @@
 """Which of a picture's neighbours are worth comparing pixel by pixel, judged from the catalog alone."""
 
 from collections.abc import Sequence, Set
+from itertools import islice
 
 import numpy as np
 
 from photod.duplicates.circumstances import far_apart
 from photod.duplicates.fingerprint import layout_likeness
 from photod.duplicates.shot import Shot
+from photod.features.description import GRID, REGIONS, Floats
 
 MOST_CANDIDATES = 8
-SAME_LAYOUT = 0.97  # enough alone: an embedding moves far when a copy is toned, or its orientation misjudged
-CLOSE_LAYOUT = 0.88
-# The embedding similarity that a pair needs.
-ANYWHERE = 0.72
-HINTED = 0.62  # next to each other in sequence, or of a close layout
-FAR_APART = 0.78  # only a crop or the like is still possible
+SAME_LAYOUT = 0.98  # enough alone: an embedding moves far when a copy is toned, or its orientation misjudged
+CLOSE_LAYOUT = 0.9
+LEAST_CONTENT = 0.5
+# Kinship is the similarity of the embeddings plus this much for the share of cells that pair off.
+PAIRED_CELLS = 1.5
+KIN = 1.2
+KIN_IF_HINTED = 1.12  # next in sequence, or of a close layout
+KIN_IF_FAR_APART = 1.3  # only an edit is still possible
+TURNED_ALLOWANCE = 0.2  # one of the two may have been described lying on its side
 
 
 def shortlist(shot: Shot, neighbours: Sequence[Shot], in_sequence: Set[str]) -> list[Shot]:
     """The most promising neighbours, best first. `in_sequence` holds the hashes of those next in name or time."""
     if not neighbours:
         return []
-    content = np.array([other.signature.embedding for other in neighbours], np.float32) @ shot.signature.embedding
+    content = (np.array([other.signature.embedding for other in neighbours]) * shot.signature.embedding).sum(axis=1)
     layout = layout_likeness(shot.fingerprint, [other.fingerprint for other in neighbours]).max(axis=(1, 2))
 
     def worth_comparing(number: int) -> bool:
         other = neighbours[number]
         if layout[number] >= SAME_LAYOUT:
             return True
-        if layout[number] >= CLOSE_LAYOUT:
-            return content[number] >= HINTED
-        if far_apart(shot, other):
-            return content[number] >= FAR_APART
-        return content[number] >= (HINTED if other.sha256 in in_sequence else ANYWHERE)
+        hinted = other.sha256 in in_sequence or layout[number] >= CLOSE_LAYOUT
+        needed = KIN_IF_FAR_APART if far_apart(shot, other) else KIN_IF_HINTED if hinted else KIN
+        needed -= TURNED_ALLOWANCE * (shot.rotation != other.rotation)
+        return content[number] + PAIRED_CELLS * _paired_share(shot, other) >= needed
 
-    possible = np.flatnonzero((content >= HINTED) | (layout >= SAME_LAYOUT)).tolist()
-    # Layout counts by its distance from perfect, so that a copy outranks any number of burst frames.
+    possible = np.flatnonzero((content >= LEAST_CONTENT) | (layout >= SAME_LAYOUT)).tolist()
+    # Layout counts by its distance from perfect, so that a copy outranks the frames of a burst.
     promise = content - 0.1 * np.log(np.maximum(1 - layout, 1e-5))
-    ranked = sorted(filter(worth_comparing, possible), key=lambda n: (-promise[n], neighbours[n].sha256))
-    return [neighbours[number] for number in ranked[:MOST_CANDIDATES]]
+    ranked = sorted(possible, key=lambda number: (-promise[number], neighbours[number].sha256))
+    return [neighbours[number] for number in islice(filter(worth_comparing, ranked), MOST_CANDIDATES)]
+
+
+def _paired_share(a: Shot, b: Shot) -> float:
+    """The share of cells that are each other's best match. Two kitchens have like embeddings, but few of these."""
+    first, second = (_cells(shot) for shot in sorted((a, b), key=lambda shot: shot.sha256))
+    similarity = first @ second.T
+    return float((similarity.argmax(axis=0)[similarity.argmax(axis=1)] == np.arange(len(first))).mean())
+
+
+def _cells(shot: Shot) -> Floats:
+    cells = shot.signature.grid[..., len(REGIONS) :].reshape(GRID * GRID, -1)
+    cells = cells - cells.mean(axis=0)
+    return cells / (np.linalg.norm(cells, axis=1, keepdims=True) + 1e-6)

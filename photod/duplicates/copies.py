@@ -1,58 +1,69 @@
-"""The strict check behind the verdict `copy`: nothing but resampling and compression may tell two files apart.
+"""The strict check behind the verdict `copy`: nothing but resampling and compression may tell two files apart."""
 
-Both files are decoded again at the smaller one's full size. Compression errs a little everywhere, and more beside
-edges. A changed digit, a retouch or a caption errs a lot in one place; a change of tone errs in one direction; and a
-second exposure has its own sensor noise, which is stronger in the lowest frequencies than JPEG's rounding.
-"""
-
-from dataclasses import dataclass
-from math import hypot, sqrt
-from typing import Any
+from math import sqrt
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from photod.duplicates.pair import Pair
+from photod.duplicates.residuals import BLOCK, excesses, of_one_size
 from photod.duplicates.shot import Shot
-from photod.duplicates.view import Grey, View, grey_of, resized
 from photod.errors import UnreadablePhoto
-from photod.features.description import Floats, Pixels, turned
+from photod.features.description import Pixels, turned
 from photod.media.metadata import Metadata
-from photod.media.read import read_photo
+from photod.media.read import read_image, read_photo
 
 MOST_PIXELS = 16_000_000
-LOSSY_WITHOUT_TABLES = {"WEBP", "HEIF", "AVIF"}
-BLOCK = 8
+ALPHA_SIDE = 512
 FINDINGS = {
+    None: "at full size, only resampling and compression tell them apart",
+    "time": "they were taken moments apart",
+    "unread": "a file has changed or cannot be read, so nothing is promised",
+    "tiny": "they differ, and are too small to tell why",
+    "transparency": "they are not transparent in the same places",
     "tone": "brightness, contrast or colour differ",
+    "sharpness": "one is sharper",
     "noise": "each has its own sensor noise",
     "detail": "a detail differs",
-    "retouch": "an area differs",
-    "sharpness": "one is sharper",
+    "area": "an area differs",
 }
 
 
-@dataclass(frozen=True)
-class Fault:
-    """Why two files are not copies."""
-
-    change: str
-    finding: str
-
-
-UNREADABLE = Fault("unchecked", "a file has changed or cannot be read, so nothing is promised")
-TWO_EXPOSURES = Fault("time", "they were taken moments apart")
-
-
-def whole_frame_turn(a: Shot, b: Shot, first: View, second: View) -> int | None:
+def whole_frame_turn(pair: Pair) -> int | None:
     """The turn at which two pictures have one shape and, seen small, look the same."""
+    first, second = pair.first.miniature, pair.second.miniature
     errors = {
-        turn: cv2.norm(turned(first.miniature, turn), second.miniature, cv2.NORM_L1) / second.miniature.size
+        turn: cv2.norm(turned(first, turn), second, cv2.NORM_L1) / second.size
         for turn in (0, 90, 180, 270)
-        if _same_shape(a.metadata, b.metadata, turn)
+        if _same_shape(pair.a.metadata, pair.b.metadata, turn)
     }
     turn = min(errors, key=lambda turn: errors[turn], default=None)
     return turn if turn is not None and errors[turn] < 5 else None
+
+
+def find_fault(pair: Pair, turn: int) -> str | None:
+    """Why the two are not copies, as a key of FINDINGS. Both files are decoded again, at the smaller one's size."""
+    a, b = pair.a, pair.b
+    # The times say that the shutter fired twice. Only untouched pixels overrule them.
+    if pair.two_exposures and not np.array_equal(turned(pair.first.preview, turn), pair.second.preview):
+        return "time"
+    pictures = _at_one_size(a, b, turn)
+    if pictures is None:
+        return "unread"
+    if (a.metadata.has_alpha or b.metadata.has_alpha) and not _same_alpha(a, b, turn):
+        return "transparency"
+    if np.array_equal(*pictures):
+        return None
+    if pair.two_exposures:
+        return "time"
+    if min(pictures[0].shape[:2]) < 4 * BLOCK:
+        return "tiny"
+    return next((fault for fault, excess in excesses(*pictures, a.metadata, b.metadata).items() if excess > 1), None)
+
+
+def name_copy(a: Metadata, b: Metadata, turn: int) -> str:
+    ways = {"turned": turn != 0, "resized": not of_one_size(a, b), "converted": a.format != b.format}
+    return " and ".join(way for way, applies in ways.items() if applies) or "saved again"
 
 
 def reread(shot: Shot, side: int) -> Pixels | None:
@@ -64,14 +75,12 @@ def reread(shot: Shot, side: int) -> Pixels | None:
     return photo.pixels if photo.sha256 == shot.sha256 else None
 
 
-def at_one_size(a: Shot, b: Shot, turn: int) -> tuple[Pixels, Pixels] | None:
+def _at_one_size(a: Shot, b: Shot, turn: int) -> tuple[Pixels, Pixels] | None:
     """Both pictures at the smaller one's size, the first turned to match."""
     smaller = min(a.metadata, b.metadata, key=lambda metadata: metadata.width * metadata.height)
     side = max(smaller.width, smaller.height) * min(1, sqrt(MOST_PIXELS / (smaller.width * smaller.height)))
     # Twice the side where the file has it: a decoder's own shrinking shifts the picture by part of a pixel.
-    first, second = (
-        reread(shot, round(side * (1 if _size(shot.metadata) == _size(smaller) else 2))) for shot in (a, b)
-    )
+    first, second = (reread(shot, round(side * (1 if of_one_size(shot.metadata, smaller) else 2))) for shot in (a, b))
     if first is None or second is None:
         return None
     first = turned(first, turn)
@@ -84,44 +93,17 @@ def at_one_size(a: Shot, b: Shot, turn: int) -> tuple[Pixels, Pixels] | None:
     return first, second
 
 
-def find_fault(first: Pixels, second: Pixels, a: Metadata, b: Metadata) -> Fault | None:
-    """None if the two are copies."""
-    if np.array_equal(first, second):
-        return None
-    if min(first.shape[:2]) < 4 * BLOCK:
-        return Fault("too small", "the pictures differ, and are too small to tell why")
-    for change, excess in excesses(first, second, a, b).items():
-        if excess > 1:
-            return Fault(change, FINDINGS[change])
-    return None
-
-
-def excesses(first: Pixels, second: Pixels, a: Metadata, b: Metadata) -> dict[str, float]:
-    """Each kind of difference in FINDINGS, as a multiple of the most that a copy may show."""
-    greys = grey_of(first), grey_of(second)
-    blocks = _block_means(first), _block_means(second)
-    smooth = [np.asarray(cv2.GaussianBlur(grey, (5, 5), 1), np.uint8) for grey in greys]
-    contrast = np.asarray(_contrast(smooth[0], smooth[1], 5), np.uint8)
-    steps = _step(a, b), _step(b, a)
-    step, same_size = max(steps), _size(a) == _size(b)
-    # One camera writes one size and one format. Resampling or a foreign codec would pass for noise.
-    peers = same_size and (a.format == b.format or not {a.format, b.format} & LOSSY_WITHOUT_TABLES)
-    return {
-        "tone": _tone(*blocks, step),
-        "sharpness": _sharpness(*greys, step, same_size),
-        "noise": _noise(*greys) / (1.15 * hypot(*steps) / sqrt(12) + 0.35) if peers else 0,
-        "detail": _fine_spot(smooth[0], smooth[1], contrast, step, same_size),
-        "retouch": _faint_spot(*blocks, contrast, step, same_size),
-    }
-
-
-def name_copy(a: Metadata, b: Metadata, turn: int) -> str:
-    ways = {"turned": turn != 0, "resized": _size(a) != _size(b), "converted": a.format != b.format}
-    return " and ".join(way for way, applies in ways.items() if applies) or "saved again"
-
-
-def _size(metadata: Metadata) -> list[int]:
-    return sorted((metadata.width, metadata.height))
+def _same_alpha(a: Shot, b: Shot, turn: int) -> bool:
+    """The pixels come laid on a backdrop, against which a shape of the backdrop's own colour would vanish."""
+    try:
+        first, second = (
+            np.asarray(read_image(shot.path).convert("RGBA").getchannel("A").resize((ALPHA_SIDE, ALPHA_SIDE)))
+            for shot in (a, b)
+        )
+    except UnreadablePhoto:
+        return False
+    first, second = (cv2.blur(alpha, (9, 9)) for alpha in (turned(first, turn), second))
+    return cv2.norm(first, second, cv2.NORM_INF) < 40
 
 
 def _same_shape(a: Metadata, b: Metadata, turn: int) -> bool:
@@ -131,85 +113,3 @@ def _same_shape(a: Metadata, b: Metadata, turn: int) -> bool:
         return False  # a resize changes both sides; this lost a row or a column
     # Whoever resized it may have rounded either side either way.
     return abs(width * large_height - height * large_width) <= max(large_width, large_height) * 1.5
-
-
-def _step(metadata: Metadata, other: Metadata) -> float:
-    """The step to which a file's encoder rounded the lowest frequencies, by the scaling of JPEG's standard table."""
-    quality = metadata.quality
-    if quality is None and metadata.format in LOSSY_WITHOUT_TABLES:
-        # Unknown. A conversion is given room, but two of one format may well be a phone's burst.
-        quality = 94 if metadata.format == other.format and _size(metadata) == _size(other) else 60
-    if quality is None:
-        return 0
-    return max(1, 12 * (50 / max(quality, 5) if quality < 50 else 2 - quality / 50))
-
-
-def _block_means(pixels: Pixels) -> Floats:
-    rows, columns = pixels.shape[0] // BLOCK, pixels.shape[1] // BLOCK
-    means = resized(pixels[: rows * BLOCK, : columns * BLOCK], columns, rows).astype(np.float32)
-    return np.asarray(cv2.cvtColor(means, cv2.COLOR_RGB2YCrCb), np.float32)
-
-
-def _tone(first: Floats, second: Floats, step: float) -> float:
-    """The largest mean difference among the darker, middle and lighter parts of each channel."""
-    worst = 0.0
-    for channel, allowed in enumerate((1.0 + step / 25, 1.3 + step / 10, 1.3 + step / 10)):
-        one, other = first[..., channel].ravel(), second[..., channel].ravel()
-        stride = 1 + len(one) // 20_000
-        one, other = one[::stride], other[::stride]
-        for part in np.array_split((one - other)[np.argsort(one + other)], 5):
-            part = part.clip(np.median(part) - 3, np.median(part) + 3)  # a local change is not one of tone
-            worst = max(worst, abs(float(part.mean())) / (allowed + 2 * float(part.std()) / sqrt(len(part))))
-    return worst
-
-
-def _noise(first: Grey, second: Grey) -> float:
-    """The typical difference in the lowest cosine terms of each block, leaving out those that may be clipped."""
-    rows, columns = first.shape[0] // BLOCK, first.shape[1] // BLOCK
-    stride = 1 + rows * columns // 10_000
-
-    def blocks(grey: Grey) -> Floats:
-        cells = grey[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK)[::stride]
-        return cells.swapaxes(1, 2).reshape(-1, BLOCK * BLOCK).astype(np.float32)
-
-    one, other = blocks(first), blocks(second)
-    cosines = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
-    basis = np.array([np.outer(cosines[u], cosines[v]).ravel() for u, v in ((0, 1), (1, 0), (1, 1))])
-    level = one.mean(axis=1)
-    calm = (level > 1) & (level < 252) & (np.ptp(one, axis=1) < 100)
-    if calm.sum() < 30:
-        return 0
-    terms = np.abs((one - other)[calm] @ basis.T)
-    return float(np.quantile(terms, 0.8)) / 1.28  # a normal distribution's deviation, but deaf to a local change
-
-
-def _contrast(first: NDArray[Any], second: NDArray[Any], reach: int) -> NDArray[Any]:
-    """The range of shades around each place, in whichever picture has less: a caption must not excuse itself."""
-    kernel = np.ones((reach, reach), np.uint8)
-    return cv2.min(
-        cv2.morphologyEx(first, cv2.MORPH_GRADIENT, kernel), cv2.morphologyEx(second, cv2.MORPH_GRADIENT, kernel)
-    )
-
-
-def _fine_spot(first: Grey, second: Grey, contrast: Grey, step: float, same_size: bool) -> float:
-    floor, slope = 4.5 + 0.9 * step, 0.03 + step / 400 if same_size else 0.27
-    allowed = cv2.LUT(contrast, (floor + slope * np.arange(256)).clip(0, 255).astype(np.uint8))
-    return float(cv2.divide(cv2.absdiff(first, second), allowed, scale=50).max()) / 50
-
-
-def _faint_spot(first: Floats, second: Floats, contrast: Grey, step: float, same_size: bool) -> float:
-    # Colour is stored at half the resolution and rounded harder, and bleeds across edges.
-    allowed = 4 + step / 2.2 + 0.25 * _contrast(first, second, 3).astype(np.float32)
-    busy = resized(contrast[: first.shape[0] * BLOCK, : first.shape[1] * BLOCK], first.shape[1], first.shape[0])
-    allowed[..., 0] = 2.5 + step / 5 + (0.03 if same_size else 0.12) * busy
-    allowed[..., 1:] += 0.04 * busy[..., None]
-    return float((np.abs(first - second) / allowed).max())
-
-
-def _sharpness(first: Grey, second: Grey, step: float, same_size: bool) -> float:
-    """Compares the strength of edges a few pixels wide, which outlast compression and any sound resampling."""
-    strengths = [
-        cv2.norm(cv2.Laplacian(cv2.pyrDown(grey), cv2.CV_16S)) / sqrt(grey.size / 4) for grey in (first, second)
-    ]
-    allowed = 0.04 + step / 400 if same_size else 0.22
-    return abs(float(np.log((strengths[0] + 2 + step / 2) / (strengths[1] + 2 + step / 2)))) / allowed

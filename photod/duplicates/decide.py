@@ -23,7 +23,7 @@ class Decision:
         return cls.from_bytes((files("photod.duplicates") / "decisions" / f"{backend_name}.npz").read_bytes())
 
     @classmethod
-    def fit(cls, measures: ArrayLike, retake: ArrayLike, weight: ArrayLike = 1.0, shrinkage: float = 2.0) -> Self:
+    def fit(cls, measures: ArrayLike, retake: ArrayLike, weight: ArrayLike = 1.0, shrinkage: float = 3.0) -> Self:
         """`measures` is (pairs, measures); `retake` is 1, 0 or anything between."""
         rows = np.asarray(measures, np.float64)
         count = rows.shape[1] + 1

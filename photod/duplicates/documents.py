@@ -7,6 +7,7 @@ from photod.classify.model import Model
 from photod.duplicates.align import Alignment, frame_to_frame
 from photod.duplicates.changes import Mask
 from photod.duplicates.copies import reread
+from photod.duplicates.pair import Pair
 from photod.duplicates.shot import Shot
 from photod.duplicates.view import Grey, View, grey_of, laid_over, resized
 from photod.features.description import Floats
@@ -36,20 +37,26 @@ def is_document(shot: Shot, view: View, model: Model) -> bool:
     return shot.metadata.format in DRAWN_FORMATS or bool(model.regions(shot.signature)["text"].mean() > 0.08)
 
 
-def has_writing(view: View) -> bool:
+def have_writing(pair: Pair) -> bool:
     """More than a stamp or a date, which the backs of different prints have in common."""
-    return bool((cv2.absdiff(view.grey, cv2.medianBlur(view.grey, 15)) > INK / 2).mean() > 0.008)
+    inks = (cv2.absdiff(view.grey, cv2.medianBlur(view.grey, 15)) > INK / 2 for view in (pair.first, pair.second))
+    return all(ink.mean() > 0.008 for ink in inks)
 
 
-def same_marks(a: Shot, b: Shot, alignment: Alignment, mirrored: bool) -> bool:
-    """Whether every stroke in the overlap of two documents has its like in the other, at reading size."""
-    first, second = reread(a, READING_SIDE), reread(b, READING_SIDE)
+def same_marks(pair: Pair, alignment: Alignment) -> bool:
+    """Whether every stroke in the overlap of two documents has its like in the other, at reading size.
+
+    Where a file is away, the previews must do: all that follows is that a person is shown the two.
+    """
+    first, second = reread(pair.a, READING_SIDE), reread(pair.b, READING_SIDE)
     if first is None or second is None:
-        return False
-    return stray_stroke(grey_of(first[:, ::-1] if mirrored else first), grey_of(second), alignment) < STRAY_STROKE
+        first, second = pair.first.preview, pair.second.preview
+    elif pair.mirrored:
+        first = first[:, ::-1]
+    return _stray_stroke(grey_of(first), grey_of(second), alignment) < STRAY_STROKE
 
 
-def stray_stroke(first: Grey, second: Grey, alignment: Alignment) -> float:
+def _stray_stroke(first: Grey, second: Grey, alignment: Alignment) -> float:
     """The strongest mark that only one of two pages has, as a share of the ink's depth."""
     first, second, overlap = _superposed(first, second, alignment)
     if not overlap.any():

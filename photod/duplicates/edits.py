@@ -9,13 +9,16 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from photod.duplicates.align import Alignment, corners, project
-from photod.duplicates.view import Grey, View, laid_over
+from photod.duplicates.align import Alignment, align_whole, corners, project
+from photod.duplicates.fingerprint import layout_likeness
+from photod.duplicates.pair import Pair
+from photod.duplicates.view import Grey, laid_over
 from photod.features.description import Floats
 
-SLACK = 1.5  # pixels by which frames may disagree and still coincide
+SLACK = 0.7  # pixels by which frames may disagree and still coincide
 CELL = 16
 FEWEST_CELLS = 8
+ONE_EXPOSURE = 0.7  # the agreement in finest detail that an edit keeps
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,22 @@ class Sheet:
 
     alignment: Alignment
     agreement: float  # the share of detailed cells whose finest detail is in step
-    nested: bool  # one frame lies within the other
     intruded: bool  # something bulkier than a caption or a retouch is in only one of them
+    is_edit: bool
 
 
-def as_sheets(a: View, b: View, rough: Alignment) -> Sheet | None:
+def find_sheet(pair: Pair, rough: Alignment | None) -> Sheet | None:
+    """Starts from the points' alignment, and failing that from the whole frames if their layouts agree."""
+    sheet = _as_sheets(pair, rough) if rough else None
+    if sheet is None:
+        layouts = layout_likeness(pair.a.fingerprint, [pair.b.fingerprint])[0, int(pair.mirrored)]
+        if layouts.max() > 0.95:
+            return _as_sheets(pair, align_whole(pair.first, pair.second, 90 * int(layouts.argmax())))
+    return sheet
+
+
+def _as_sheets(pair: Pair, rough: Alignment) -> Sheet | None:
+    a, b = pair.first, pair.second
     if rough.skew > 0.05 or max(rough.shares) < 0.8:
         return None
     # Work in the view that shows things smaller: the other can be blurred to match it, not the reverse.
@@ -36,7 +50,7 @@ def as_sheets(a: View, b: View, rough: Alignment) -> Sheet | None:
     base, moved = (b, a) if backwards else (a, b)
     matrix = np.linalg.inv(rough.matrix) if backwards else rough.matrix
     excess = max(rough.scale, 1 / rough.scale)
-    source = cv2.GaussianBlur(moved.grey, (0, 0), 0.5 * np.sqrt(excess**2 - 1) + 0.01)
+    source = np.asarray(cv2.GaussianBlur(moved.grey, (0, 0), 0.5 * np.sqrt(excess**2 - 1) + 0.01), np.uint8)
 
     centres = _cell_centres(base.size)
     landing = project(matrix, centres)
@@ -74,10 +88,22 @@ def as_sheets(a: View, b: View, rough: Alignment) -> Sheet | None:
         foreign.reshape(base.size[1] // CELL, -1).astype(np.float32), (5, 5), borderType=cv2.BORDER_CONSTANT
     )
     exact = replace(rough, matrix=np.linalg.inv(matrix) if backwards else matrix)
-    return Sheet(exact, float((correlation[telling] > 0.75).mean()), any(_nesting(exact)), bool(density.max() > 0.62))
+    agreement, intruded = float((correlation[telling] > 0.75).mean()), bool(density.max() > 0.62)
+    if agreement < ONE_EXPOSURE:
+        return None
+    # A print never lies quite the same way twice, and its scans are cut to nearly the same frame.
+    rescanned = (
+        exact.tilt > 0.1
+        and min(exact.shares) > 0.85
+        and not any(shot.metadata.camera_oriented for shot in (pair.a, pair.b))
+    )
+    return Sheet(exact, agreement, intruded, is_edit=any(_nesting(exact)) and not intruded and not rescanned)
 
 
-def name_edit(a: View, b: View, sheet: Sheet) -> str:
+def name_edit(pair: Pair, sheet: Sheet) -> str:
+    if pair.mirrored:
+        return "mirrored"
+    a, b = pair.first, pair.second
     first_within, second_within = _nesting(sheet.alignment)
     if first_within != second_within:
         outer, matrix, inner = (

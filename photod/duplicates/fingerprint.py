@@ -16,7 +16,7 @@ from photod.features.description import Floats, Pixels
 from photod.features.signature import Signature
 
 CODE_BYTES = (32, 32)
-CODE_RADII = (84, 56)
+CODE_RADII = (76, 64)
 THUMBNAIL = 12
 FREQUENCIES = 8
 FRAME_RIPPLE = 10  # grey levels by which compression makes a plain frame vary

@@ -1,100 +1,46 @@
-"""The three stages' findings as the numbers that the decision weighs, and as words."""
+"""The three stages' findings as the numbers that the decision weighs."""
 
 from math import log, log1p
 
 from photod.duplicates.align import Alignment
 from photod.duplicates.changes import Changes
 from photod.duplicates.subjects import Subjects
-from photod.duplicates.verdict import Evidence
 
 STAGES = {
     "content": ("content",),
     "time": ("seconds",),
     "alignment": ("points", "overlap", "zoom", "other_shape"),
     "change areas": ("changed",),
-    "local analysis": ("found_nearby", "newcomer", "disorder"),
+    "local analysis": ("found_nearby", "travel", "disorder", "newcomer"),
     "people": ("strangers", "clothes"),
 }
 MEASURES = tuple(name for names in STAGES.values() for name in names)
-USUAL_SECONDS = 30  # between two shots of one scene, retakes or not: what an unknown gap is taken as
+# What is assumed where nothing is known: values that are as common among retakes as among other shots of a scene.
+USUAL_SECONDS = 30
+USUAL_OVERLAP = 0.6
+USUAL_ZOOM = 0.2
 
 
 def measures_of(alignment: Alignment, changes: Changes, subjects: Subjects, seconds: float | None) -> tuple[float, ...]:
-    (width, height), (other_width, other_height) = alignment.sizes
-    if alignment.turn % 180:
-        width, height = height, width
+    guessed = alignment.method == "blocks"
     usual = _closeness(subjects.found_anywhere)
     values = {
         "content": _closeness(subjects.content),
         "seconds": 0 if seconds is None else log(min(max(seconds, 3), 1000) / USUAL_SECONDS),
         "points": log1p(min(len(alignment.matches), 60)),
-        "overlap": min(alignment.shares),
-        "zoom": min(abs(log(alignment.zoom)), 0.7),
-        "other_shape": min(abs(log(width * other_height / (height * other_width))), 0.6),
+        "overlap": USUAL_OVERLAP if guessed else min(alignment.shares),
+        "zoom": USUAL_ZOOM if guessed else min(abs(log(alignment.zoom)), 0.7),
+        "other_shape": min(alignment.reshaping, 0.6),
         "changed": changes.share,
         "found_nearby": _closeness(subjects.found_nearby),
-        "newcomer": usual - _closeness(subjects.strangest),
+        "travel": subjects.travel,
         "disorder": subjects.disorder,
-        "strangers": usual - _closeness(subjects.people_found),
-        "clothes": log1p(subjects.clothes),
+        # These three count only beyond what a subject that merely moved gives.
+        "newcomer": max(usual - _closeness(subjects.strangest) - 0.35, 0),
+        "strangers": max(usual - _closeness(subjects.people_found) - 0.3, 0),
+        "clothes": max(log1p(subjects.clothes) - 2, 0),
     }
     return tuple(float(values[name]) for name in MEASURES)
-
-
-def name_change(alignment: Alignment, changes: Changes) -> str:
-    """The largest of the ways in which two shots of one scene differ, each against the amount that people notice."""
-    (width, height), (other_width, other_height) = alignment.sizes
-    reframed = ((width > height) != (other_width > other_height)) != bool(alignment.turn % 180)
-    steady = alignment.method == "homography"
-    amounts = {
-        "no change": 1,
-        "shift": (1 - max(alignment.shares)) / 0.05,
-        "zoom": abs(log(alignment.zoom)) / 0.05,
-        "angle": max(alignment.skew / 0.03, alignment.tilt / 4, 4 * (alignment.method == "parallax")),
-        "framing": 20 * reframed,
-        "exposure": changes.exposure / 0.025,
-        "blur": (changes.blur - 2 * changes.exposure) / 0.12,
-        "subject moved": min(changes.share / 0.012, 5 if steady else 4),
-    }
-    return max(amounts, key=lambda name: amounts[name])
-
-
-def name_difference(alignment: Alignment, changes: Changes) -> str:
-    if alignment.method == "blocks":
-        return "another view"
-    if min(alignment.shares) > 0.7 and alignment.skew < 0.06 and changes.share > 0.02:
-        return "another subject"
-    return name_change(alignment, changes)
-
-
-def alignment_evidence(alignment: Alignment) -> Evidence:
-    basis = {
-        "frames": "the frames coincide",
-        "homography": f"{len(alignment.matches)} points agree on a homography",
-        "parallax": f"{len(alignment.matches)} points agree on a fundamental matrix: the camera moved",
-        "blocks": "too few points match, so blocks were shifted",
-    }[alignment.method]
-    shares = " and ".join(f"{share:.0%}" for share in alignment.shares)
-    return Evidence(
-        "alignment", f"{basis}; {shares} of the frames overlap, zoom {alignment.zoom:.2f}, tilt {alignment.tilt:.1f}°"
-    )
-
-
-def changes_evidence(changes: Changes) -> Evidence:
-    return Evidence(
-        "change areas",
-        f"{changes.share:.0%} of the overlap changed, by saliency; edges correlate at {changes.correlation:.2f}; "
-        f"brightness differs by {changes.exposure:.0%}",
-    )
-
-
-def subjects_evidence(subjects: Subjects) -> Evidence:
-    finding = (
-        f"cells are found nearby at {subjects.found_nearby:.2f}, the least familiar patch at {subjects.strangest:.2f}"
-    )
-    if subjects.people > 0.02:
-        finding += f"; people are found at {subjects.people_found:.2f}, their colours differ by {subjects.clothes:.0f}"
-    return Evidence("local analysis", finding)
 
 
 def _closeness(similarity: float) -> float:

@@ -1,18 +1,20 @@
 """What the catalog knows of a picture, which is all that the detector starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from photod.features.signature import Signature
 from photod.media.metadata import Metadata
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Shot:
+    """Equal where the same bytes were described the same way, so that work on a picture can be cached by its shot."""
+
     sha256: str
-    path: Path
-    metadata: Metadata
+    path: Path = field(compare=False)
+    metadata: Metadata = field(compare=False)
     rotation: int  # the clockwise turn at which the signature was computed; two copies may differ in it
-    signature: Signature
+    signature: Signature = field(compare=False)
     fingerprint: bytes
-    clock_trusted: bool  # False without a time, or where very many photos share it
+    clock_trusted: bool = field(compare=False)  # False without a time, or where very many photos share it

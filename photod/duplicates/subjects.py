@@ -6,11 +6,12 @@ another subject. Sky and vegetation change by themselves and are forgiven. Peopl
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from photod.features.description import GRID, Floats
+from photod.features.description import GRID, Description, Floats, Pixels
 
 PLACES = ((np.stack(np.meshgrid(np.arange(GRID), np.arange(GRID)), axis=2).reshape(-1, 2) + 0.5) / GRID - 0.5).astype(
     np.float32
@@ -38,17 +39,18 @@ class Subjects:
     found_nearby: float  # how well the cells that matter are found close to where they were
     found_anywhere: float
     strangest: float  # how well the least familiar patch of either picture is found in the other
+    travel: float  # how far a cell lies from its match, in picture widths
     disorder: float  # how far cells stray from one common motion, in picture widths
     people: float  # how much of the fuller picture is people
     people_found: float
     clothes: float  # the colour distance between people's cells and their matches
 
 
-def cells_of(embedding: Floats, grid: Floats, miniature: np.ndarray, regions: Mapping[str, Floats]) -> Cells:
-    features = grid.reshape(GRID * GRID, -1).astype(np.float32)
+def cells_of(description: Description, miniature: Pixels, regions: Mapping[str, Floats]) -> Cells:
+    features = description.grid.reshape(GRID * GRID, -1).astype(np.float32)
     colours = cv2.cvtColor(cv2.resize(miniature, (GRID, GRID), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2YCrCb)
     return Cells(
-        embedding,
+        description.embedding,
         features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-6),
         colours.reshape(-1, 3).astype(np.float32),
         np.maximum(regions["sky"], regions["vegetation"]).ravel(),
@@ -58,32 +60,49 @@ def cells_of(embedding: Floats, grid: Floats, miniature: np.ndarray, regions: Ma
 
 def follow_subjects(a: Cells, b: Cells) -> Subjects:
     similarity = a.features @ b.features.T
-    nearby, anywhere, strangest, people_found, clothes, people = [], [], [], [], [], []
-    for own, other, scores in ((a, b, similarity), (b, a, similarity.T)):
-        weights = CENTRAL * (1 - FORGIVEN * own.scenery)
-        best, matched = scores.max(axis=1), scores.argmax(axis=1)
-        nearby.append(np.average((scores - TRAVEL_COST * DISTANCES).max(axis=1), weights=weights))
-        anywhere.append(best.mean())
-        excused = best + FORGIVEN * own.scenery * np.maximum(best.mean() - best, 0)
-        # Whatever is at the very edge may simply have left the frame.
-        strangest.append(cv2.blur(excused.reshape(GRID, GRID), (3, 3))[2:-2, 2:-2].min())
-        persons = own.people * (own.people > 0.5)
-        tint = own.colours - other.colours[matched]
-        tint = np.linalg.norm((tint - np.median(tint, axis=0)) * (0.3, 1, 1), axis=1)
-        people.append(persons.sum())
-        people_found.append(persons @ best)
-        clothes.append(persons @ tint)
+    searches = _search(a, b, similarity), _search(b, a, similarity.T)
+    best, nearby, travel, strangest, persons, tint = (np.array(each) for each in zip(*searches, strict=True))
+    usual = float(best.mean())
     # Two imagined cells that match ordinarily keep a speck of a person from deciding anything.
-    count, usual = sum(people) + 2, float(np.mean(anywhere))
+    count = persons.sum() + 2
     return Subjects(
         content=float(a.embedding @ b.embedding),
-        found_nearby=float(np.mean(nearby)),
+        found_nearby=float(nearby.mean()),
         found_anywhere=usual,
-        strangest=float(min(strangest)),
+        strangest=float(strangest.min()),
+        travel=float(travel.mean()),
         disorder=_disorder(similarity),
-        people=float(max(people)) / GRID**2,
-        people_found=float((sum(people_found) + 2 * usual) / count),
-        clothes=float(sum(clothes) / count),
+        people=float(persons.mean(axis=1).max()),
+        people_found=float(((persons * best).sum() + 2 * usual) / count),
+        clothes=float((persons * tint).sum() / count),
+    )
+
+
+class _Search(NamedTuple):
+    """How one picture's cells fare in the other."""
+
+    best: Floats
+    nearby: float
+    travel: Floats
+    strangest: float
+    persons: Floats
+    tint: Floats
+
+
+def _search(own: Cells, other: Cells, similarity: Floats) -> _Search:
+    best, matched = similarity.max(axis=1), similarity.argmax(axis=1)
+    weights = CENTRAL * (1 - FORGIVEN * own.scenery)
+    excused = best + FORGIVEN * own.scenery * np.maximum(best.mean() - best, 0)
+    tint = own.colours - other.colours[matched]
+    return _Search(
+        best=best,
+        nearby=float(np.average((similarity - TRAVEL_COST * DISTANCES).max(axis=1), weights=weights)),
+        travel=DISTANCES[np.arange(len(matched)), matched],
+        # Whatever is at the very edge may simply have left the frame.
+        strangest=float(cv2.blur(excused.reshape(GRID, GRID), (3, 3))[2:-2, 2:-2].min()),
+        persons=own.people * (own.people > 0.5),
+        # Less what all cells share, which is the light. Hue counts for more than brightness.
+        tint=np.linalg.norm((tint - np.median(tint, axis=0)) * (0.3, 1, 1), axis=1),
     )
 
 

@@ -1,0 +1,47 @@
+"""Two pictures under comparison, and the result with its working."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from photod.duplicates.align import Alignment
+from photod.duplicates.circumstances import seconds_apart
+from photod.duplicates.shot import Shot
+from photod.duplicates.verdict import Evidence, Kind, Verdict
+from photod.duplicates.view import View
+from photod.duplicates.wording import alignment_evidence
+
+SITTING_SECONDS = 600  # times that differ by less are two exposures; more may be a corrected clock
+
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: Verdict
+    views: tuple[View, View]  # in the order of their hashes, in which every pair is compared
+    alignment: Alignment | None
+
+    def amended(self, **fields: object) -> Self:
+        return replace(self, verdict=replace(self.verdict, **fields))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: Shot
+    b: Shot
+    first: View
+    second: View
+    mirrored: bool = False  # the first view is a's mirror image
+
+    @property
+    def two_exposures(self) -> bool:
+        return 0 < (seconds_apart(self.a, self.b) or 0) <= SITTING_SECONDS
+
+    def in_the_mirror(self) -> Self:
+        return replace(self, first=self.first.mirrored, mirrored=True)
+
+    def conclude(
+        self, kind: Kind | None, score: float, change: str, alignment: Alignment | None, *evidence: Evidence
+    ) -> Comparison:
+        if alignment:
+            evidence = (alignment_evidence(alignment), *evidence)
+        verdict = Verdict(kind, score, change, alignment.turn if alignment else 0, evidence)
+        return Comparison(verdict, (self.first, self.second), alignment)
