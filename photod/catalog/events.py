@@ -9,7 +9,7 @@ from photod.catalog.paths import restored_text
 
 TABLES = ("event_pins", "event_names", "annotations")
 _EACH = "(select value from json_each(?))"
-_PRESENT = """(
+IS_PRESENT = """(
     exists (select 1 from files where picture_id = t.picture_id and status = 'present')
     or exists (
         select 1 from timeline c cross join files using (picture_id)
@@ -46,6 +46,15 @@ class Event(NamedTuple):
     last_date: str | None
     photos: int  # present pictures; copies count once
     cover_id: int
+
+
+def first_day(date: str) -> str:
+    """SQL that fills out a date which may be only a year or a month."""
+    return f"{date} || substr('0000-01-01', length({date}) + 1)"
+
+
+def last_day(date: str) -> str:
+    return f"{date} || substr('0000-12-31', length({date}) + 1)"
 
 
 def frames_from(catalog: Catalog, picture_id: int, forward: bool) -> Iterator[Frame]:
@@ -164,15 +173,19 @@ def folder_of(catalog: Catalog, picture_id: int) -> str:
     return restored_text(catalog.value(sql, [picture_id]) or "")
 
 
-def listing(catalog: Catalog, event_id: int | None = None) -> list[Event]:
+def listing(
+    catalog: Catalog, event_id: int | None = None, since: str | None = None, before: str | None = None
+) -> list[Event]:
     """Those with a photo that is present, oldest first and undated last. Another stands in for an absent cover."""
     rows = catalog.run(
         f"""select e.id, coalesce(name, default_name) as title, first_date, last_date, count(*),
             iif(max(picture_id = cover_id), cover_id, min(picture_id))
         from events e left join event_names n on n.event_id = e.id cross join timeline t on t.event_id = e.id
-        where lead_id is null and {_PRESENT} {"and e.id = :id" if event_id else ""}
+        where lead_id is null and {IS_PRESENT} {"and e.id = :id" if event_id else ""}
+            and (:since is null or {last_day("last_date")} >= :since)
+            and (:before is null or {first_day("first_date")} < :before)
         group by e.id order by first_date is null, first_date, title, e.id""",
-        {"id": event_id},
+        {"id": event_id, "since": since, "before": before},
     )
     return list(map(Event._make, rows))
 

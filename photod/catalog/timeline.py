@@ -53,7 +53,7 @@ class Entry(NamedTuple):
     position: str | None
 
 
-def present_files(catalog: Catalog, picture_ids: Iterable[int]) -> list[tuple[int, str, bool]]:
+def untrashed_files(catalog: Catalog, picture_ids: Iterable[int]) -> list[tuple[int, str, bool]]:
     """The id and path of each, and whether it had a sidecar."""
     sql = f"""select id, path, id in (select file_id from sidecar_facts) from files
         where picture_id in {_EACH} and +status != 'trashed'"""

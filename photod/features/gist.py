@@ -41,7 +41,11 @@ def gist_of(pixels: Pixels) -> bytes:
 def _colours(small: MatLike) -> bytes:
     hsv = cv2.cvtColor(small, cv2.COLOR_RGB2HSV)
     parts, saturation, value = cv2.LUT(hsv, _PARTS), hsv[..., 1], hsv[..., 2]
-    bins = np.where((saturation < 36) | (value < 45), _GREY_BIN.take(value.astype(np.intp)), parts[..., 0] + parts[..., 1] + parts[..., 2])
+    bins = np.where(
+        (saturation < 36) | (value < 45),
+        _GREY_BIN.take(value.astype(np.intp)),
+        parts[..., 0] + parts[..., 1] + parts[..., 2],
+    )
     counts = np.bincount(bins.ravel(), minlength=BINS)
     fullest = np.argsort(-counts, kind="stable")[:KEPT]
     return np.concatenate([fullest, np.sqrt(counts[fullest] * (255**2 / bins.size))]).astype(np.uint8).tobytes()
@@ -83,10 +87,10 @@ def colour_likeness(gist: bytes, others: Sequence[bytes]) -> Floats:
 
 def shapes_from(gists: Sequence[bytes], rotations: Sequence[int]) -> Floats:
     """(n, SHAPES), each from 0 to 1, as they are once the pictures are turned."""
-    shapes = _table(gists)[:, 2 * KEPT :].astype(np.float32) / 255
+    shapes = _table(gists)[:, 2 * KEPT :] / 255
     sideways, orientation = np.array(rotations) % 180 != 0, SHAPES.index("orientation")
     shapes[sideways, orientation] = 1 - shapes[sideways, orientation]
-    return shapes
+    return shapes.astype(np.float32)
 
 
 def _table(gists: Sequence[bytes]) -> NDArray[np.uint8]:

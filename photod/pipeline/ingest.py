@@ -12,6 +12,7 @@ from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.duplicates.groups import regroup
 from photod.features.backends import prepare_backend
+from photod.organize.indexing import organize
 from photod.pipeline.matching import Matching
 from photod.pipeline.models import current_setup, features_of
 from photod.pipeline.pool import Pool
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 # What is worked out from the catalog alone once pictures are recorded and matched. Each does only what is pending.
 FOLLOW_UPS: list[Callable[[Catalog, Config], None]] = [
     regroup,
+    organize,
 ]
 
 _STEP = 0.1  # seconds that one step may spend on a stage

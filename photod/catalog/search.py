@@ -1,0 +1,181 @@
+"""Finding pictures by words and filters. Results are leads, so that copies appear once."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from photod.catalog.database import Catalog, listed
+from photod.catalog.events import IS_PRESENT, first_day, last_day
+from photod.catalog.paths import restored_text, stored
+
+EARTH_KM = 6371
+STATED = ("names", "captions", "faces")  # the columns of the text index that people wrote
+COMPUTED = ("type", "colour", "composition")
+_EACH = "(select value from json_each(?))"
+_BATCH = 8192
+
+Clause = tuple[str, list[object]]
+
+
+@dataclass(frozen=True)
+class Term:
+    """One word or phrase, and where it is looked for."""
+
+    spellings: Sequence[str]  # as `words_of` gives them
+    columns: Sequence[str]  # of the text index
+    tags: Sequence[str]  # those that it names
+    level: str | None  # of the annotations; None for any
+    event_names: bool
+
+
+@dataclass(frozen=True)
+class Query:
+    terms: Sequence[Term] = ()
+    without: Sequence[Term] = ()
+    period: tuple[str, str] | None = None
+    camera: str | None = None
+    near: tuple[float, float, float] | None = None  # latitude, longitude and kilometres
+    event_id: int | None = None
+
+
+def tag_names(catalog: Catalog) -> list[str]:
+    """Steps from name to name along the index, without reading every row."""
+    return catalog.column(
+        """with recursive names (tag) as (
+            select min(tag) from tags
+            union all select (select min(tag) from tags where tag > names.tag) from names where tag is not null
+        ) select tag from names where tag is not null union select tag from user_tags where present"""
+    )
+
+
+def newest_first(catalog: Catalog, query: Query, limit: int) -> list[int]:
+    """Pictures that match by more than a computed word, such as their colour, come before the rest."""
+    where, values = _conditions(catalog, query)
+    order = []
+    for term in query.terms:
+        if term.level is None and catalog.value("select 1 from words where words match ?", [_match(term, COMPUTED)]):
+            stated, more = _pictures_with(term, STATED)
+            order.append(f"t.picture_id in ({stated}) desc,")
+            values += more
+    order.append("t.date, t.position" if query.event_id else "t.date desc, t.stream, t.position")
+    sql = f"select picture_id from timeline t where {where} and {IS_PRESENT} order by {' '.join(order)} limit ?"
+    return catalog.column(sql, [*values, limit])
+
+
+def features(catalog: Catalog, query: Query, looks: bool) -> Iterator[list[Any]]:
+    """Batches of the matching pictures, present or not: (id, summary), or (id, gist, glance, rotation)."""
+    where, values = _conditions(catalog, query)
+    columns, table = ("gist, glance, described_rotation", "pictures") if looks else ("summary", "summaries")
+    cursor = catalog.connection.cursor()
+    cursor.row_factory = None
+    sql = f"select t.picture_id, {columns} from timeline t cross join {table} x on x.rowid = t.picture_id where {where}"
+    cursor.execute(sql, values)
+    while batch := cursor.fetchmany(_BATCH):
+        yield batch
+
+
+def present_among(catalog: Catalog, picture_ids: Iterable[int]) -> set[int]:
+    sql = f"select picture_id from timeline t where picture_id in {_EACH} and {IS_PRESENT}"
+    return set(catalog.column(sql, [listed(picture_ids)]))
+
+
+def tags_among(catalog: Catalog, picture_ids: Iterable[int]) -> list[tuple[int, str]]:
+    sql = f"select picture_id, tag from picture_tags where picture_id in {_EACH}"
+    return [(id_, tag) for id_, tag in catalog.run(sql, [listed(picture_ids)])]
+
+
+def results(catalog: Catalog, lead_ids: Sequence[int]) -> Iterator[dict[str, Any]]:
+    """For each lead, the file that stands for it and its copies: their keeper, else the first that is present."""
+    sql = """select f.path, t.date, t.date_source, p.camera, t.lat, t.lon, p.width, p.height, t.event_id,
+            coalesce(n.name, e.default_name) as event, p.sha256, t.picture_id as lead_id,
+            coalesce(u.degrees, p.detected_rotation) as rotation,
+            (select json_group_array(tag) from (
+                select tag from tags x where picture_id = p.id
+                    and not exists (select 1 from user_tags where picture_id = p.id and tag = x.tag)
+                union select tag from user_tags where picture_id = p.id and present
+            )) as tags
+        from json_each(?) wanted
+        cross join timeline t on t.picture_id = wanted.value
+        cross join files f on f.id = (
+            select o.id from timeline c cross join files o on o.picture_id = c.picture_id and status = 'present'
+            where c.picture_id = t.picture_id or c.lead_id = t.picture_id
+            order by not exists (
+                select 1 from members m cross join groups g on g.id = m.group_id
+                where m.picture_id = o.picture_id and kind = 'copy' and keeper_id = o.id
+            ), c.lead_id is not null, o.path limit 1
+        )
+        cross join pictures p on p.id = f.picture_id
+        left join user_rotations u on u.picture_id = p.id
+        left join events e on e.id = t.event_id
+        left join event_names n on n.event_id = e.id"""
+    for row in catalog.run(sql, [listed(lead_ids)]):
+        yield dict(row) | {"path": restored_text(row["path"]), "tags": json.loads(row["tags"])}
+
+
+def place_of(catalog: Catalog, picture_id: int) -> tuple[float, float] | None:
+    sql = "select lat, lon from timeline where picture_id = ? and lat is not null"
+    return next(((lat, lon) for lat, lon in catalog.rows(sql, [picture_id])), None)
+
+
+def _conditions(catalog: Catalog, query: Query) -> Clause:
+    """On `timeline t`."""
+    clauses: list[Clause] = [("+t.lead_id is null", [])]
+    for operator, terms in (("in", query.terms), ("not in", query.without)):
+        for term in terms:
+            pictures, values = _pictures_with(term, term.columns)
+            # One set drives the search and the others are only consulted.
+            clauses.append((f"{'+' * (len(clauses) > 1)}t.picture_id {operator} ({pictures})", values))
+    if query.period:
+        # Where a date is only a year or a month, the period must hold all of it.
+        clauses.append((f"{first_day('t.date')} >= ? and {last_day('t.date')} < ?", [*query.period]))
+    if query.camera:
+        for word in stored(query.camera).lower().split():
+            clauses.append(("(select instr(lower(camera), ?) from pictures where id = t.picture_id)", [word]))
+    if query.near:
+        lat, lon, km = query.near
+        catalog.connection.create_function("km_between", 4, _km_between, deterministic=True)
+        band = math.degrees(km / EARTH_KM)
+        near = "case when t.lat between ? and ? then km_between(t.lat, t.lon, ?, ?) <= ? end"
+        clauses.append((near, [lat - band, lat + band, lat, lon, km]))
+    if query.event_id:
+        clauses.append(("t.event_id = ?", [query.event_id]))
+    return " and ".join(sql for sql, _ in clauses), [value for _, values in clauses for value in values]
+
+
+def _pictures_with(term: Term, columns: Sequence[str]) -> Clause:
+    spelled = " or ".join(["instr(' ' || words || ' ', ?)"] * len(term.spellings))
+    phrases: list[object] = [f" {spelling} " for spelling in term.spellings]
+    noted, notes = f"from annotations a {{}} where level = coalesce(?, level) and ({spelled})", [term.level, *phrases]
+    parts = [
+        ("select coalesce(lead_id, x.picture_id) " + noted.format("cross join timeline x using (picture_id)"), notes),
+        ("select x.picture_id " + noted.format("cross join timeline x using (event_id)"), notes),
+    ]
+    if term.event_names:
+        parts.append(
+            (f"select picture_id from event_names cross join timeline using (event_id) where {spelled}", phrases)
+        )
+    if columns:
+        parts.append(("select rowid from words where words match ?", [_match(term, columns)]))
+    for tag in term.tags:
+        parts.append(("select picture_id from picture_tags where tag = ?", [tag]))
+        copies = """select lead_id from timeline c indexed by timeline_by_lead where lead_id is not null
+            and exists (select 1 from picture_tags x where x.picture_id = c.picture_id and tag = ?)"""
+        parts.append((copies, [tag]))
+    return " union all ".join(sql for sql, _ in parts), [value for _, values in parts for value in values]
+
+
+def _match(term: Term, columns: Sequence[str]) -> str:
+    """In quotes, FTS5 takes nothing as syntax."""
+    phrases = " OR ".join('"' + spelling.replace('"', '""') + '"' for spelling in term.spellings)
+    return f"{{{' '.join(columns)}}} : ({phrases})"
+
+
+def _km_between(*degrees: float) -> float:
+    lat, lon, other_lat, other_lon = map(math.radians, degrees)
+    haversine = (
+        math.sin((lat - other_lat) / 2) ** 2
+        + math.cos(lat) * math.cos(other_lat) * math.sin((lon - other_lon) / 2) ** 2
+    )
+    return 2 * EARTH_KM * math.asin(min(1, math.sqrt(haversine)))

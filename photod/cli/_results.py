@@ -1,0 +1,56 @@
+"""What the commands that find photos and events share."""
+
+import os
+from collections.abc import Iterable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from photod.cli._options import Command, catalogued, with_output
+from photod.errors import PhotodError
+
+if TYPE_CHECKING:
+    from photod.catalog.database import Catalog
+
+
+def with_results_output(command: Command) -> Command:
+    """Adds --paths, -0 and --thumbnails to --json and --csv, and passes the one chosen as `output`."""
+
+    @wraps(command)
+    def run(output: str, paths: bool, null: bool, thumbnails: bool, **arguments: Any) -> Any:
+        flags = {output: output != "text", "paths": paths and not null, "null": null, "thumbnails": thumbnails}
+        chosen = [name for name, given in flags.items() if given]
+        if len(chosen) > 1:
+            raise click.UsageError("Choose one of --json, --csv, --paths and --thumbnails.")
+        return command(output=next(iter(chosen), "text"), **arguments)
+
+    paths = click.option("--paths", is_flag=True, help="Print bare paths, one to a line.")
+    null = click.option("-0", "--null", is_flag=True, help="Print bare paths, each ended by NUL, for `xargs -0`.")
+    thumbnails = click.option("--thumbnails", is_flag=True, help="Draw the photos in the terminal.")
+    return with_output(paths(null(thumbnails(run))))
+
+
+def chosen_event(catalog: "Catalog", text: str) -> int:
+    """By its number, its name, or the path of one of its photos."""
+    from photod.organize import editing
+
+    if os.path.isfile(text) and not text.isdigit():  # noqa: PTH113 (a long name is no error here)
+        return editing.event_of(catalog, catalogued(catalog, Path(text).resolve()).picture_id)
+    return editing.named(catalog, text)
+
+
+def pictures_at(catalog: "Catalog", paths: Iterable[Path]) -> set[int]:
+    """Of photos, and of all the photos in and below folders."""
+    from photod.catalog.selection import Scope, photos
+
+    found = set()
+    for path in paths:
+        if not path.is_dir():
+            found.add(catalogued(catalog, path).picture_id)
+        elif inside := photos(catalog, Scope(under=path)):
+            found |= {picture_id for _, picture_id in inside}
+        else:
+            raise PhotodError(f"the catalog has no photos in {path}; scan it first")
+    return found

@@ -1,0 +1,109 @@
+"""Events: clusters of the sequence, but for what the user has pinned. Each gets a default name and a cover."""
+
+from bisect import bisect
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from pathlib import PurePath
+from statistics import median
+
+from photod.catalog import events, pending
+from photod.catalog.database import Catalog
+from photod.catalog.events import Frame, Member
+from photod.catalog.paths import stored
+from photod.features.signature import embeddings_from
+from photod.organize.clustering import WEIGHTS, cluster
+from photod.organize.dates import spoken
+from photod.organize.stretches import surroundings
+
+_PER_TRANSACTION = 2000  # pictures
+_BACKGROUND = ("sky", "vegetation", "text", "outdoor", "manmade", "natural", "indoor", "people")  # dullest first
+
+
+def update_events(catalog: Catalog) -> None:
+    """Cluster again around each picture that has come, gone or changed."""
+    seeds, done = iter(events.to_cluster(catalog)), set[int]()
+    for first in seeds:
+        with catalog.transaction():
+            enough = len(done) + _PER_TRANSACTION
+            seed: int | None = first
+            while seed is not None:
+                if seed not in done:
+                    done |= _update_around(catalog, seed)
+                seed = next(seeds, None) if len(done) < enough else None
+    while stale := events.stale(catalog, 200):
+        with catalog.transaction():
+            for event_id in stale:
+                _sum_up(catalog, event_id)
+
+
+def _update_around(catalog: Catalog, picture_id: int) -> set[int]:
+    """Returns the pictures that are now up to date."""
+    stretches, settled = surroundings(catalog, picture_id)
+    ids = [frame.picture_id for frames, _ in stretches for frame in frames]
+    pins, founded, owed = events.pins(catalog, ids), events.founded_by(catalog, ids), events.owed_among(catalog, ids)
+    weights = WEIGHTS[catalog.setting("features") or "network"]
+    changed, touched = {}, set()
+    for frames, embeddings in stretches:
+        for indices in cluster(frames, embeddings, weights):
+            together = [frames[index] for index in indices]
+            chosen = dict(_by_pins(together, pins))
+            if free := [frame.picture_id for frame in together if frame.picture_id not in chosen]:
+                kept = min((founded[id_] for id_ in free if id_ in founded), default=None)
+                chosen |= dict.fromkeys(free, kept or events.create(catalog, free[0]))
+            for frame in together:
+                if (event_id := chosen[frame.picture_id]) != frame.event_id or frame.picture_id in owed:
+                    changed[frame.picture_id] = event_id
+                    touched |= {event_id, frame.event_id or event_id}
+    events.assign(catalog, changed, touched)
+    done = {picture_id, *(frame.picture_id for frame in settled)}
+    pending.finish(catalog, "event", done & {picture_id, *owed})
+    return done
+
+
+def _by_pins(frames: Sequence[Frame], pins: Mapping[int, tuple[int, bool]]) -> Iterator[tuple[int, int]]:
+    """The events of a cluster's pinned pictures, and of the rest if any of those attracts them."""
+    attracting = (
+        [index for index, frame in enumerate(frames) if pins.get(frame.picture_id, (0, False))[1]] if pins else []
+    )
+    for index, frame in enumerate(frames):
+        if frame.picture_id in pins:
+            yield frame.picture_id, pins[frame.picture_id][0]
+        elif attracting:
+            place = bisect(attracting, index)
+            _, _, nearest = min(
+                (abs(frames[other].moment - frame.moment), abs(other - index), other)
+                for other in attracting[max(place - 1, 0) : place + 1]
+            )
+            yield frame.picture_id, pins[frames[nearest].picture_id][0]
+
+
+def _sum_up(catalog: Catalog, event_id: int) -> None:
+    if not (members := events.members(catalog, event_id)):
+        events.retire(catalog, event_id)
+        return
+    dates = [member.date for member in members if member.date]
+    when = (
+        spoken(dates[0], dates[-1])
+        if dates
+        else stored(PurePath(events.folder_of(catalog, members[0].picture_id)).name)
+    )
+    tags = _telling_tags(events.tag_counts(catalog, (member.picture_id for member in members)), len(members))
+    name = ": ".join(filter(None, [when or "Undated", ", ".join(tags)]))
+    events.sum_up(catalog, event_id, name, min(dates, default=None), max(dates, default=None), _cover(members))
+
+
+def _telling_tags(counts: Mapping[str, int], photos: int) -> list[str]:
+    """The two commonest scenes or tags of the user's; failing those, the least dull tag that most photos have."""
+    telling = sorted((-n, tag) for tag, n in counts.items() if tag not in _BACKGROUND and 3 * n >= photos)
+    return [tag for _, tag in telling[:2]] or [tag for tag in _BACKGROUND if 2 * counts.get(tag, 0) > photos][-1:]
+
+
+def _cover(members: Sequence[Member]) -> int:
+    """The most typical of the sharper half."""
+    if len(members) <= 2:
+        return max(members, key=lambda member: member.sharpness).picture_id
+    embeddings = embeddings_from([member.summary for member in members])
+    usual = median(member.sharpness for member in members)
+    sharp = [member.sharpness >= usual for member in members]
+    *_, place = max(zip(sharp, (embeddings @ embeddings.mean(axis=0)).tolist(), count()))
+    return members[place].picture_id
