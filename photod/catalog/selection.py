@@ -9,6 +9,11 @@ from photod.catalog.database import Catalog
 from photod.catalog.groups import Group
 from photod.catalog.paths import restored, span, stored
 
+# The best date known. A bare year or month counts as its first day.
+_DAY = """coalesce(
+    (select date || substr('0000-01-01', length(date) + 1) from timeline where picture_id = p.id), p.taken_at
+)"""
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -26,7 +31,7 @@ def _files_in(scope: Scope) -> tuple[str, list[object]]:
     if scope.under:
         conditions.append("(f.path = ? or f.path >= ? and f.path < ?)")
         values += [stored(scope.under), *span(scope.under)]
-    for condition, bound in (("p.taken_at >= ?", scope.since), ("p.taken_at < ?", scope.before)):
+    for condition, bound in ((f"{_DAY} >= ?", scope.since), (f"{_DAY} < ?", scope.before)):
         if bound:
             conditions.append(condition)
             values.append(bound)
@@ -64,8 +69,10 @@ def totals(catalog: Catalog, scope: Scope) -> dict[str, tuple[int, int]]:
 def photos(catalog: Catalog, scope: Scope, tags: tuple[str, ...] = ()) -> list[tuple[Path, int]]:
     """The path and picture of each present file that has all the tags."""
     where, values = _files_in(scope)
-    where += " and exists (select 1 from picture_tags t where t.picture_id = p.id and tag = ?)" * len(tags)
-    return _photos(catalog, where, [*values, *map(stored, tags)])
+    where += " and exists (select 1 from picture_tags t where t.picture_id = p.id and tag = ? collate nocase)" * len(
+        tags
+    )
+    return _photos(catalog, where, [*values, *(stored(tag.strip()) for tag in tags)])
 
 
 def turned_photos(catalog: Catalog, scope: Scope) -> list[tuple[Path, int]]:

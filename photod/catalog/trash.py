@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from photod.catalog import files, pictures
 from photod.catalog.database import Catalog
@@ -25,10 +26,13 @@ class Entry:
 
 
 def _select(catalog: Catalog, where: str, *parameters: object) -> list[Entry]:
-    names = list(Entry.__annotations__)
-    rows = catalog.run(f"select {', '.join(names)} from trash where {where} order by id", parameters)
-    paths = [name for name in names if name.endswith("path")]
-    return [Entry(**dict(row) | {name: restored(row[name]) for name in paths}) for row in rows]
+    sql = f"select {', '.join(Entry.__annotations__)} from trash where {where} order by id"
+    return [_entry(**row) for row in catalog.run(sql, parameters)]
+
+
+def _entry(**row: Any) -> Entry:
+    row.update({name: restored(value) for name, value in row.items() if name.endswith("path")})
+    return Entry(**row)
 
 
 def contents(catalog: Catalog, under: Path | None = None) -> list[Entry]:

@@ -1,0 +1,51 @@
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from photod.cli._options import with_config
+from photod.cli._scope import with_group_scope
+from photod.config import Config
+from photod.errors import PhotodError
+
+if TYPE_CHECKING:
+    from photod.catalog.selection import Scope
+
+
+@click.command("review")
+@click.option("--restart", is_flag=True, help="Show the groups that were skipped too.")
+@with_group_scope
+@with_config
+def command(config: Config, scope: "Scope", restart: bool) -> None:
+    """Go through the duplicates on a full screen, a key for each decision.
+
+    Enter keeps the keeper and moves the others to the trash; ? lists the keys. It resumes where it stopped, and may
+    run while the daemon does.
+    """
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise PhotodError("review needs a terminal; `photod report` prints the same groups")
+
+    from photod.actions.session import catch_up
+    from photod.catalog.database import open_catalog
+    from photod.ui.report import unfinished
+    from photod.ui.review.app import Review
+    from photod.ui.review.clerk import Clerk
+    from photod.ui.review.queue import Queue
+    from photod.ui.text import printable
+
+    # Textual draws on standard error, which is shut while a RAW or TIFF file is decoded.
+    sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
+    with open_catalog(config.catalog) as catalog:
+        catch_up(catalog, config)
+        with closing(Queue(catalog, config, scope, restart)) as queue, closing(Clerk(config)) as clerk:
+            if not queue:
+                print(unfinished(catalog) or "There is nothing to review.")
+                return
+            app = Review(catalog, config, queue, clerk)
+            app.run()
+    for _, outcome in app.history:
+        for problem in outcome.result().problems:
+            print(printable(problem))
+    print(app.summary())
+    sys.exit(app.return_code)

@@ -1,0 +1,199 @@
+"""The review screen: a group's photos side by side, and a key for each decision."""
+
+import asyncio
+import subprocess
+from concurrent.futures import Future
+from typing import ClassVar
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static
+
+from photod.actions.decide import Decision
+from photod.catalog.database import Catalog
+from photod.catalog.groups import Group
+from photod.config import Config
+from photod.ui import report
+from photod.ui.review.cards import Card
+from photod.ui.review.clerk import Clerk, Outcome
+from photod.ui.review.desk import Desk
+from photod.ui.review.help import Help
+from photod.ui.review.queue import Queue
+from photod.ui.text import counted, file_size, printable
+
+_MOST_CARDS, _NARROWEST_CARD = 4, 26
+_KEYS = (
+    "[b]enter[/] accept  [b]1-9[/] keeper  [b]← →[/] move  [b]space[/] keep too  [b]a[/] keep all  "
+    "[b]n[/] not\xa0duplicates  [b]s[/] skip  [b]u[/] undo  [b]o[/] open  [b]?[/] help  [b]q[/] quit"
+)
+
+
+class Done(Message):
+    def __init__(self, outcome: Future[Outcome]) -> None:
+        super().__init__()
+        self.outcome = outcome
+
+
+class Review(App[None]):
+    TITLE = "photod review"
+    ENABLE_COMMAND_PALETTE = False
+    CSS = """
+    #heading { height: 1; background: $panel; text-wrap: nowrap; }
+    #cards, #end { height: 1fr; }
+    #end { content-align: center middle; text-align: center; }
+    #status { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    #keys { background: $panel; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "accept"),
+        *(Binding(str(place + 1), f"pick({place})") for place in range(9)),
+        Binding("k,K", "pick"),
+        Binding("left,h", "move(-1)"),
+        Binding("right,l", "move(1)"),
+        Binding("space", "mark"),
+        Binding("a,A", "keep_all"),
+        Binding("n,N", "keep_all(True)"),
+        Binding("s,S", "skip"),
+        Binding("u,U,ctrl+z", "undo"),
+        Binding("o,O", "open"),
+        Binding("question_mark,f1", "help"),
+        Binding("q,Q,ctrl+c", "quit"),
+    ]
+
+    def __init__(self, catalog: Catalog, config: Config, queue: Queue, clerk: Clerk) -> None:
+        super().__init__()
+        self._catalog, self._config, self._queue, self._clerk = catalog, config, queue, clerk
+        self._cards = [Card() for _ in range(_MOST_CARDS)]
+        self._heading, self._end, self._status = Static(id="heading"), Static(id="end"), Static(id="status")
+        self._row = Horizontal(*self._cards, id="cards")
+        self.desk: Desk | None = None
+        self.history: list[tuple[Group, Future[Outcome]]] = []
+
+    def compose(self) -> ComposeResult:
+        yield from (self._heading, self._row, self._end, self._status, Static(_KEYS, id="keys"))
+
+    async def on_mount(self) -> None:
+        self._say(report.unfinished(self._catalog) or "")
+        await self._take_next()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.desk is not None or action in ("undo", "help", "quit")
+
+    async def _take_next(self) -> None:
+        if (group := self._queue.current()) is None:
+            if self.history:
+                await asyncio.wrap_future(self.history[-1][1])
+            self._queue.refill()
+            group = self._queue.current()
+        self.desk = Desk(self._catalog, self._config, group) if group else None
+        self._draw()
+        self.call_after_refresh(self._queue.look_ahead)
+
+    def _draw(self) -> None:
+        desk = self.desk
+        self._row.display, self._end.display = desk is not None, desk is None
+        if desk is None:
+            self._heading.update(self.TITLE)
+            self._end.update(f"No more groups.\n\n{self.summary()}")
+            return
+        count = len(desk.members)
+        across = max(1, min(count, _MOST_CARDS, self.size.width // _NARROWEST_CARD))
+        first = min(desk.cursor // across * across, count - across)
+        for place, card in enumerate(self._cards, first):
+            card.display = place < first + across
+            if card.display:
+                card.show(desk, place, self._queue.picture(desk.members[place]), self.size.width // across - 2)
+                desk.seen.add(place)
+        photos = f"photos {first + 1}-{first + across} of {count}" if across < count else counted(count, "photo")
+        number, total = len(self.history) + 1, len(self.history) + len(self._queue)
+        kind = report.HEADINGS[desk.group.kind]
+        self._heading.update(f" [b]{kind}[/]  ·  group {number:,} of {total:,}  ·  {photos}", layout=False)
+
+    def summary(self) -> str:
+        outcomes = [outcome.result() for _, outcome in self.history if outcome.done()]
+        decided = counted(sum(outcome.action_id is not None for outcome in outcomes), "group")
+        files, size = sum(outcome.files for outcome in outcomes), sum(outcome.size for outcome in outcomes)
+        return f"Decided {decided}; {counted(files, 'file')} ({file_size(size)}) went to the trash."
+
+    def _say(self, text: str, style: str = "") -> None:
+        self._status.update(Content.styled(printable(text), style), layout=False)
+
+    def _tell(self, outcome: Outcome) -> None:
+        self._say(" ".join(outcome.problems) or outcome.message, "bold $error" if outcome.problems else "")
+
+    async def _move_on(self, desk: Desk, outcome: Future[Outcome]) -> None:
+        self.history.append((desk.group, outcome))
+        outcome.add_done_callback(lambda _: self.post_message(Done(outcome)))
+        self._queue.advance(desk.group)
+        await self._take_next()
+
+    async def on_done(self, done: Done) -> None:
+        if any(outcome is done.outcome for _, outcome in self.history):
+            self._tell(done.outcome.result())
+        if self.desk and self._queue.current() != self.desk.group:  # some of it went along, as companions
+            await self._take_next()
+
+    async def action_accept(self) -> None:
+        assert self.desk
+        if (unseen := self.desk.first_unseen()) is not None:
+            self.desk.cursor = unseen
+            self._say("More of this group. Enter accepts once you have seen them all.")
+            self._draw()
+        else:
+            await self._move_on(self.desk, self._clerk.decide(self.desk.decision()))
+
+    async def action_keep_all(self, different: bool = False) -> None:
+        assert self.desk
+        decision = Decision(self.desk.group, self.desk.members[self.desk.keeper], different=different)
+        await self._move_on(self.desk, self._clerk.decide(decision))
+
+    async def action_skip(self) -> None:
+        assert self.desk
+        await self._move_on(self.desk, self._clerk.skip(self.desk.group.id))
+
+    async def action_undo(self) -> None:
+        if not self.history:
+            self._say("Nothing to undo in this review. `photod undo` reaches earlier ones.")
+            return
+        group, done = self.history[-1]
+        outcome = await asyncio.wrap_future(self._clerk.undo(group.id, done))
+        self._tell(outcome)
+        if not outcome.problems:
+            self.history.pop()
+            self._queue.put_back(group)
+            await self._take_next()
+
+    def action_pick(self, place: int | None = None) -> None:
+        assert self.desk
+        if (place or 0) < len(self.desk.members):
+            self.desk.pick(self.desk.cursor if place is None else place)
+            self._draw()
+
+    def action_move(self, step: int) -> None:
+        assert self.desk
+        self.desk.cursor = (self.desk.cursor + step) % len(self.desk.members)
+        self._draw()
+
+    def action_mark(self) -> None:
+        assert self.desk
+        self._say(self.desk.toggle() or "")
+        self._draw()
+
+    def action_open(self) -> None:
+        assert self.desk
+        path, quiet = self.desk.members[self.desk.cursor].path, subprocess.DEVNULL
+        try:
+            subprocess.Popen(["xdg-open", path], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        except OSError:
+            self._say("There is no xdg-open here to start a viewer with.", "bold $error")
+        else:
+            self._say(f"Asked the system's viewer to open {path.name}.")
+
+    def action_help(self) -> None:
+        self.push_screen(Help())

@@ -1,0 +1,67 @@
+"""One photo of a group: its picture, its facts, and what will become of it."""
+
+from rich.cells import cell_len
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from photod.ui import report
+from photod.ui.review.desk import Desk
+from photod.ui.review.pictures import Picture, picture_widget
+from photod.ui.text import file_size, printable
+
+_BAR = 8
+
+
+class Card(Vertical):
+    DEFAULT_CSS = """
+    Card { width: 1fr; border: round $foreground 35%; border-title-style: bold; border-title-color: $error; }
+    Card.kept { border-title-color: $success; }
+    Card.current { border: heavy $accent; }
+    Card > Container { height: 1fr; align: center middle; }
+    Card > .facts { height: 5; text-wrap: nowrap; text-overflow: ellipsis; }
+    Card > .notes { height: 3; color: $warning; text-overflow: ellipsis; }
+    """
+
+    def compose(self) -> ComposeResult:
+        self._picture = picture_widget()
+        self._facts, self._notes = Static(classes="facts"), Static(classes="notes")
+        yield Container(self._picture)
+        yield self._facts
+        yield self._notes
+
+    def show(self, desk: Desk, place: int, picture: Picture, width: int) -> None:
+        member, kept = desk.members[place], desk.is_kept(place)
+        self.border_title = f"{place + 1}  {'KEEPER' if place == desk.keeper else 'keep' if kept else 'trash'}"
+        self.set_class(kept, "kept")
+        self.set_class(place == desk.cursor, "current")
+        if self._picture.image is not picture:
+            self._picture.image = picture
+        sharpness = desk.relative_sharpness(member)
+        filled = round(_BAR * sharpness)
+        lines = [
+            (_end_of(printable(member.path.name), width), "bold"),
+            (_end_of(printable(member.path.parent), width), "dim"),
+            (f"{report.dimensions(member)}  {file_size(member.size)}  {member.picture.metadata.format}", ""),
+            (report.taken(member), ""),
+            (f"sharpness {'━' * filled}{'╌' * (_BAR - filled)} {sharpness:.0%}", ""),
+        ]
+        self._facts.update(Content("\n").join(Content.styled(*line) for line in lines), layout=False)
+        notes = [] if picture else ["cannot be read now"]
+        if place != desk.keeper:
+            spare = desk.spare(place)
+            notes += [spare.held] if spare.held else []
+            notes += [f"goes with {', '.join(path.name for path in spare.companions)}"] * bool(spare.companions)
+        remark = Content.styled(printable(desk.remark(place)), "$text-primary")
+        self._notes.update(Content("\n").join([remark, Content(printable("; ".join(notes)))]), layout=False)
+
+
+def _end_of(text: str, width: int) -> str:
+    """Names of copies differ at the end."""
+    if cell_len(text) <= width:
+        return text
+    text = text[-width:]
+    while text and cell_len(text) >= width:
+        text = text[1:]
+    return f"…{text}"

@@ -1,0 +1,66 @@
+"""One group on the screen, and what the user has marked in it so far."""
+
+from functools import cache
+
+from photod.actions.decide import Decision
+from photod.actions.holding import Spare, examine
+from photod.catalog.database import Catalog
+from photod.catalog.groups import Group, Member
+from photod.config import Config
+from photod.ui.report import difference
+
+
+class Desk:
+    """Members are known by their place in the group, which stays the same when another becomes the keeper."""
+
+    def __init__(self, catalog: Catalog, config: Config, group: Group) -> None:
+        self.group, self.members = group, group.members
+        self.keeper = self.cursor = 0
+        self.seen: set[int] = set()
+        self._catalog = catalog
+        self._marks: dict[int, bool] = {}
+
+        @cache  # a group may have hundreds of files, of which a few are on the screen
+        def spare(place: int, keeper: int) -> Spare:
+            return examine(catalog, config, self.members[place], self.members[keeper], group.kind == "copy")
+
+        self._spare = spare
+
+    def spare(self, place: int) -> Spare:
+        return self._spare(place, self.keeper)
+
+    def is_kept(self, place: int) -> bool:
+        """A file that holds something which the keeper lacks starts as kept."""
+        if place == self.keeper or self.spare(place).bar:
+            return True
+        return self._marks.get(place, bool(self.spare(place).losses))
+
+    def pick(self, place: int) -> None:
+        self._marks.pop(self.keeper, None)
+        self.keeper = self.cursor = place
+
+    def toggle(self) -> str | None:
+        """Returns why not, if the mark cannot change."""
+        if self.cursor == self.keeper:
+            return "This is the keeper. Move to another with the arrow keys, or pick another keeper by its number."
+        if bar := self.spare(self.cursor).bar:
+            return f"This one stays: {bar}."
+        self._marks[self.cursor] = not self.is_kept(self.cursor)
+        return None
+
+    def remark(self, place: int) -> str:
+        if place == self.keeper:
+            return self.group.reason if place == 0 else "you chose it"
+        return difference(self._catalog, self.members[self.keeper], self.members[place])
+
+    def relative_sharpness(self, member: Member) -> float:
+        return member.picture.look.sharpness / (max(other.picture.look.sharpness for other in self.members) or 1)
+
+    def first_unseen(self) -> int | None:
+        """No edit or retake may go that was never on the screen."""
+        unseen = (place for place in range(len(self.members)) if place not in self.seen)
+        return next(unseen, None) if self.group.kind == "similar" else None
+
+    def decision(self) -> Decision:
+        going = [self.spare(place) for place in range(len(self.members)) if not self.is_kept(place)]
+        return Decision(self.group, self.members[self.keeper], going)
