@@ -3,6 +3,9 @@
 This is Ward's method: the two clusters whose union adds least squared error are joined, until the cheapest union
 costs too much. Only clusters that hold nearby frames can join, and skipping a frame is penalised. A pause or a journey
 between them adds to the cost, and a quick succession takes from it.
+
+Without times, a skip is never worth its penalty and early unions go wrong more often. Clusters are then unbroken
+runs, among which the least squared error can be found exactly.
 """
 
 import heapq
@@ -10,6 +13,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from photod.catalog.events import Frame
 from photod.catalog.search import EARTH_KM
@@ -22,21 +27,45 @@ Point = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Weights:
-    content: float  # the added squared error at which an event ends, where nothing else is known
-    most_frames: float = 4  # Ward's weight stops growing here, or any long event would fall into its scenes
+    content: float  # the added squared error that speaks neither for nor against a new event
+    unrelated: float  # without times: the cosine of two embeddings below which nothing is shared,
+    related: float  # that above which a pair counts no more, so that a few retakes do not pass for an event,
+    new_event: float  # and the squared error that one more event must save
     skip: float = 0.1
-    usual_pause: float = 3600  # seconds that speak neither for nor against a new event
+    usual_pause: float = 2400  # seconds that do the same
     pause: float = 0.5  # for each factor of e beyond that
-    usual_km: float = 5
-    distance: float = 0.5
+    usual_km: float = 7.5
+    distance: float = 0.6
     same_place: float = 0.1
 
 
-WEIGHTS = {"network": Weights(content=1.3), "classic": Weights(content=1.3)}
+WEIGHTS = {"network": Weights(1.9, 0.1, 0.4, 2.6), "classic": Weights(1.9, 0.1, 0.4, 2.6)}
 
 
 def cluster(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> list[list[int]]:
     """The indices of each cluster's frames. `frames` are in sequence, and `embeddings` of unit length."""
+    stuck = len(frames) >= _STUCK_CLOCK and frames[0].moment == frames[-1].moment
+    return _by_sequence(embeddings, weights) if frames[0].stream or stuck else _by_time(frames, embeddings, weights)
+
+
+def _by_sequence(embeddings: Floats, weights: Weights) -> list[list[int]]:
+    count = len(embeddings)
+    likeness = ((embeddings @ embeddings.T - weights.unrelated) / (weights.related - weights.unrelated)).clip(0, 1)
+    # A run's squared error is its length, less the sum of the likenesses in it divided by its length.
+    sums, least, starts, lengths = np.zeros(count), np.zeros(count + 1), [0], np.arange(count, 0, -1)
+    for end in range(1, count + 1):
+        sums[:end] += 2 * likeness[end - 1, end - 1 :: -1].cumsum()[::-1] - 1
+        errors = least[:end] - sums[:end] / lengths[-end:]
+        starts.append(int(errors.argmin()))
+        least[end] = errors[starts[-1]] + weights.new_event
+    runs = []
+    while count:
+        runs.append(list(range(starts[count], count)))
+        count = starts[count]
+    return runs[::-1]
+
+
+def _by_time(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> list[list[int]]:
     members = {index: [index] for index in range(len(frames))}
     means, squares = list(embeddings.astype(float)), [1.0] * len(frames)
     ends = [[] if frame.lat is None else [(index, _point(frame))] for index, frame in enumerate(frames)]
@@ -46,8 +75,9 @@ def cluster(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> li
     def offer(a: int, b: int) -> None:
         size_a, size_b = len(members[a]), len(members[b])
         weight = size_a * size_b / (size_a + size_b)
-        error = min(weight, weights.most_frames) * (squares[a] + squares[b] - 2 * float(means[a].dot(means[b])))
-        cost = error / weights.content - 1 + links[a][b]
+        error = weight * (squares[a] + squares[b] - 2 * float(means[a].dot(means[b])))
+        # Content has a limited say, or any long outing would fall into its scenes.
+        cost = min(error / weights.content - 1, 1) + links[a][b]
         if ends[a] and ends[b]:
             km = EARTH_KM * min(math.dist(p, q) for _, p in ends[a] for _, q in ends[b])
             cost += _journey(km, weights)
@@ -82,7 +112,7 @@ def cluster(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> li
 def _links(frames: Sequence[Frame], weights: Weights) -> Iterator[tuple[int, int, float]]:
     """Each frame with the two before it, and with the last from its own camera, for which nothing is skipped."""
     sharing = Counter(frame.moment for frame in frames)
-    timed = [frame.stream == 0 and sharing[frame.moment] < _STUCK_CLOCK for frame in frames]
+    timed = [sharing[frame.moment] < _STUCK_CLOCK for frame in frames]
     latest: dict[str | None, int] = {}
     for b, frame in enumerate(frames):
         skips = {a: b - a - 1 for a in range(max(b - 2, 0), b)}

@@ -14,8 +14,7 @@ from photod.features.description import Floats
 from photod.features.signature import embeddings_from
 
 SHORTLIST = 200
-TAG_WEIGHT = 0.1
-HELPERS = 5
+TAG_WEIGHT = 0.15
 
 
 class Example(NamedTuple):
