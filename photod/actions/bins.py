@@ -45,7 +45,7 @@ def _suits(home: Path, source: os.stat_result) -> bool:
 
 
 def put_in(catalog: Catalog, entries: Sequence[Entry]) -> None:
-    """Move files whose entries are committed as leaving: all of them, or after an error none."""
+    """Move files whose entries are committed as leaving: all of them, or after an error as few as can be."""
     with catalog.transaction():
         moved, failure = [], None
         try:

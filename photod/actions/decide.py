@@ -8,7 +8,9 @@ from photod.actions.holding import Spare, examine
 from photod.actions.session import Session
 from photod.actions.trash import Mover
 from photod.catalog import groups, journal, verdicts
+from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
+from photod.config import Config
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,18 @@ def carry_out(session: Session, decision: Decision) -> Mover:
     return mover
 
 
-def _trash(session: Session, mover: Mover, spare: Spare) -> bool:
+def copies_that_follow(catalog: Catalog, config: Config, spare: Spare) -> list[Member]:
     """A shot that is given up takes its plain copies along, or the best of them would be offered in its place."""
-    catalog, member = session.catalog, spare.member
-    if spare.same_picture:
-        return mover.trash(spare, picked=bool(spare.losses))
-    group_id = verdicts.copy_group_led_by(catalog, member.file_id, member.picture.id)
-    copies = groups.load(catalog, group_id) if group_id else None
-    plain = [
-        copy for copy in (copies.others if copies else ()) if not examine(catalog, session.config, copy, member).held
-    ]
-    if not mover.trash(spare, picked=True):
+    member = spare.member
+    group_id = None if spare.same_picture else verdicts.copy_group_led_by(catalog, member.file_id, member.picture.id)
+    group = groups.load(catalog, group_id) if group_id else None
+    return [copy for copy in (group.others if group else ()) if not examine(catalog, config, copy, member).held]
+
+
+def _trash(session: Session, mover: Mover, spare: Spare) -> bool:
+    copies = copies_that_follow(session.catalog, session.config, spare)
+    if not mover.trash(spare, picked=bool(spare.losses) or not spare.same_picture):
         return False
-    for copy in plain:
-        mover.trash(examine(catalog, session.config, copy, spare.keeper, same_picture=False), picked=True)
+    for copy in copies:
+        mover.trash(examine(session.catalog, session.config, copy, spare.keeper, same_picture=False), picked=True)
     return True

@@ -76,10 +76,9 @@ def _properties(catalog: Catalog, picture: Picture) -> Properties:
         "exif:DateTimeOriginal": date,
         "xmp:Rating": str(metadata.rating or ""),
     }
-    for source in (metadata, *sidecars):
-        if source.lat is not None and source.lon is not None:
-            place = {"exif:GPSLatitude": _angle(source.lat, "NS"), "exif:GPSLongitude": _angle(source.lon, "EW")}
-            properties = {**place, **properties}
+    for lat, lon in [(metadata.lat, metadata.lon), *((sidecar.lat, sidecar.lon) for sidecar in sidecars)]:
+        if lat is not None and lon is not None:
+            properties = {"exif:GPSLatitude": _angle(lat, "NS"), "exif:GPSLongitude": _angle(lon, "EW"), **properties}
     return {name: value for name, value in properties.items() if value}
 
 

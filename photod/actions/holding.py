@@ -50,7 +50,7 @@ def examine(catalog: Catalog, config: Config, member: Member, keeper: Member, sa
             f"{_role(path)} {path.name}" for path in own if not any(_alike(path, other) for other in keepers_own)
         ]
     losses = [f"only this one has {', '.join(extras)}"] if extras else []
-    if same_picture and not within_reach(config, keeper.path, member.path):
+    if not within_reach(config, keeper.path, member.path):
         losses.append("the keeper is on another file system, in a folder that is not preferred")
     if any(_is_to_be_kept(catalog, path) for path in own):
         losses.append("you chose to keep a file that belongs with it")

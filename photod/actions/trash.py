@@ -27,7 +27,7 @@ class Plan:
 
 def plan_copies(catalog: Catalog, config: Config, under: Path | None = None) -> Plan:
     plan, taken = Plan(), set[Path]()
-    for group in selection.groups_in(catalog, Scope("copy", under)):
+    for group in selection.loaded(catalog, selection.group_ids(catalog, Scope("copy", under))):
         for member in group.others:
             if taken.isdisjoint((member.path, group.keeper.path)) and member.path.is_relative_to(under or "/"):
                 spare = examine(catalog, config, member, group.keeper)
@@ -53,7 +53,7 @@ class Mover:
     def trash(self, spare: Spare, picked: bool = False) -> bool:
         """`picked` means that a person saw what is lost with it, and chose so."""
         try:
-            self.moved += self._move(spare, picked)
+            self._move(spare, picked)
         except OSError as error:
             self.held.append((spare.member.path, f"it cannot be moved: {error.strerror}"))
         except _Held as reason:
@@ -62,7 +62,7 @@ class Mover:
             return True
         return False
 
-    def _move(self, seen: Spare, picked: bool) -> list[Entry]:
+    def _move(self, seen: Spare, picked: bool) -> None:
         catalog, config, member, keeper = self._session.catalog, self._session.config, seen.member, seen.keeper
         spare = examine(catalog, config, member, keeper, seen.same_picture)
         if spare.bar or (spare.losses and not picked):
@@ -91,11 +91,13 @@ class Mover:
                     picked=picked,
                 )
                 entries.append(entry)
-        bins.put_in(catalog, entries)
-        if disk.stamp(keeper.path) is None:  # one share mounted twice shows one file under two devices
-            problems = [bins.take_out(catalog, entry) for entry in entries]
-            raise _Held(next(filter(None, problems), "the keeper went when it did, so it was put back"))
-        return entries
+        try:
+            bins.put_in(catalog, entries)
+            if disk.stamp(keeper.path) is None:  # one share mounted twice shows one file under two devices
+                problems = [bins.take_out(catalog, entry) for entry in entries]
+                raise _Held(next(filter(None, problems), "the keeper went when it did, so it was put back"))
+        finally:
+            self.moved += [entry for entry in trash.shot_of(catalog, entries[0]) if entry.state != "returned"]
 
     def _verified(self, spare: Spare, picked: bool) -> dict[Path, str]:
         """The hashes of the files that are to go."""

@@ -1,12 +1,13 @@
 """Reversing the last action: its files first, then its decisions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from photod.actions import bins, disk, rewrite
-from photod.catalog import journal, rewrites, trash
+from photod.catalog import files, journal, pictures, rewrites, trash
 from photod.catalog.database import Catalog
 from photod.catalog.journal import Action
+from photod.catalog.rewrites import Rewrite
 from photod.catalog.trash import Entry
 from photod.media.names import is_photo_name
 
@@ -21,7 +22,9 @@ class Undone:
 def undo(catalog: Catalog, action: Action) -> Undone:
     """Call it while `acting`. What is already as it was is left alone, so it can be run again after a kill."""
     undone, problems = Undone(), []
-    for change in rewrites.made_by(catalog, action.id):
+    changes = rewrites.made_by(catalog, action.id)
+    paths = {change.path for change in changes}
+    for change in (_followed(catalog, change, paths) for change in changes):
         problems.append(rewrite.take_back(change))
         if is_photo_name(change.path.name):
             undone.changed.append(change.path)
@@ -34,6 +37,18 @@ def undo(catalog: Catalog, action: Action) -> Undone:
     if not undone.problems:
         journal.reverse(catalog, action.id)
     return undone
+
+
+def _followed(catalog: Catalog, change: Rewrite, others: set[Path]) -> Rewrite:
+    """A photo that has been moved since is found by its bytes, if only one file can be it."""
+    if change.path.exists():
+        return change
+    for sha256 in (change.new_sha256, change.old_sha256):
+        picture_id = pictures.id_of(catalog, sha256 or "")
+        found = {Path(file.path) for file in files.of_picture(catalog, picture_id or 0)} - others
+        if len(found) == 1:
+            return replace(change, path=found.pop())
+    return change
 
 
 def _trash_again(catalog: Catalog, entry: Entry) -> str | None:

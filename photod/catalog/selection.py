@@ -1,6 +1,6 @@
 """Choosing groups and photos by kind, folder, date and tag."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,32 +38,36 @@ def _files_in(scope: Scope) -> tuple[str, list[object]]:
     return " and ".join(conditions), values
 
 
-def _groups_in(scope: Scope) -> tuple[str, list[object]]:
+def survey(catalog: Catalog, scope: Scope, limit: int = -1) -> tuple[list[int], dict[str, tuple[int, int]]]:
+    """The first groups' ids: copies, then similar shots, each by the space to be won. And the totals of each kind."""
     where, values = _files_in(scope)
-    if values:
-        dated = "cross join pictures p on p.id = f.picture_id" if scope.since or scope.before else ""
-        where = f"""exists (
+    dated = "cross join pictures p on p.id = f.picture_id" if scope.since or scope.before else ""
+    # A filter has to visit every group, so it does that once, in the order of the tables.
+    chosen = (
+        f"""materialized (select id, kind, spare_bytes from groups g not indexed where exists (
             select 1 from members m cross join files f on f.id = m.file_id {dated} where m.group_id = g.id and {where}
-        )"""
-    return (f"kind = ? and {where}", [scope.kind, *values]) if scope.kind else (where, values)
+        ))"""
+        if values
+        else "not materialized (select id, kind, spare_bytes from groups)"
+    )
+    rows = catalog.rows(
+        f"""with chosen as {chosen}
+        select null, kind, count(*), sum(spare_bytes) from chosen group by kind
+        union all select id, null, null, null from (
+            select id from chosen where kind = coalesce(?, kind) order by kind, spare_bytes desc, id limit ?
+        )""",
+        [*values, scope.kind, limit],
+    )
+    totals = {kind: (count, spare) for _, kind, count, spare in rows if kind and scope.kind in (None, kind)}
+    return [id_ for id_, kind, *_ in rows if not kind], {"copy": (0, 0), "similar": (0, 0)} | totals
 
 
-def group_ids(catalog: Catalog, scope: Scope, limit: int = -1) -> list[int]:
-    """Copies, then similar shots, each by the space to be won."""
-    where, values = _groups_in(scope)
-    sql = f"select id from groups g where {where} order by kind, spare_bytes desc, id limit ?"
-    return catalog.column(sql, [*values, limit])
+def group_ids(catalog: Catalog, scope: Scope) -> list[int]:
+    return survey(catalog, scope)[0]
 
 
-def groups_in(catalog: Catalog, scope: Scope, limit: int = -1) -> Iterator[Group]:
-    return filter(None, (groups.load(catalog, group_id) for group_id in group_ids(catalog, scope, limit)))
-
-
-def totals(catalog: Catalog, scope: Scope) -> dict[str, tuple[int, int]]:
-    """For each kind, the number of groups and their spare bytes."""
-    where, values = _groups_in(scope)
-    rows = catalog.run(f"select kind, count(*), sum(spare_bytes) from groups g where {where} group by kind", values)
-    return {"copy": (0, 0), "similar": (0, 0)} | {kind: (count, spare) for kind, count, spare in rows}
+def loaded(catalog: Catalog, ids: Iterable[int]) -> Iterator[Group]:
+    return filter(None, (groups.load(catalog, group_id) for group_id in ids))
 
 
 def photos(catalog: Catalog, scope: Scope, tags: tuple[str, ...] = ()) -> list[tuple[Path, int]]:

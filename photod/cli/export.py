@@ -44,7 +44,7 @@ def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[s
             if place and not place.is_dir() and catalogued(catalog, place).status != "present":
                 raise PhotodError(f"{place} is no longer there")
             for path, picture_id in selection.photos(catalog, replace(scope, under=place), tags):
-                if place == path or place == folder or not path.is_relative_to(folder):  # not earlier exports
+                if place in (path, folder) or not path.is_relative_to(folder):  # not earlier exports
                     chosen.setdefault(picture_id, path)
         if not chosen:
             raise PhotodError(f"no catalogued photo outside {folder} matches, so nothing was exported")

@@ -44,15 +44,15 @@ def command(
             regroup(catalog, config)  # the preferred folders may have changed
         if notice := report.unfinished(catalog):
             click.echo(notice, err=output != "text")
-        groups = selection.groups_in(
-            catalog, scope, -1 if everything else limit or _FIRST.get("html" if html else output, -1)
-        )
+        most = -1 if everything else limit or _FIRST.get("html" if html else output, -1)
+        ids, totals = selection.survey(catalog, scope, most)
+        groups = selection.loaded(catalog, ids)
         if html:
             from photod.ui.page import write_page
 
-            write_page(html, catalog, config, groups, selection.totals(catalog, scope))
+            write_page(html, catalog, config, groups, totals)
         elif output == "text":
-            for line in report.lines(catalog, groups, selection.totals(catalog, scope)):
+            for line in report.lines(catalog, groups, totals):
                 print(line)
         else:
             write_rows(report.rows(catalog, groups), report.COLUMNS, output)

@@ -25,6 +25,7 @@ def command(config: Config, scope: "Scope", restart: bool) -> None:
     """
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PhotodError("review needs a terminal; `photod report` prints the same groups")
+    _prepare_terminal()
 
     from photod.actions.session import catch_up
     from photod.catalog.database import open_catalog
@@ -34,8 +35,6 @@ def command(config: Config, scope: "Scope", restart: bool) -> None:
     from photod.ui.review.queue import Queue
     from photod.ui.text import printable
 
-    # Textual draws on standard error, which is shut while a RAW or TIFF file is decoded.
-    sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
     with open_catalog(config.catalog) as catalog:
         catch_up(catalog, config)
         with closing(Queue(catalog, config, scope, restart)) as queue, closing(Clerk(config)) as clerk:
@@ -49,3 +48,14 @@ def command(config: Config, scope: "Scope", restart: bool) -> None:
             print(printable(problem))
     print(app.summary())
     sys.exit(app.return_code)
+
+
+def _prepare_terminal() -> None:
+    import logging
+    import termios
+
+    if not all(termios.tcgetwinsize(sys.stdout)):  # as on a serial line, and in some containers
+        termios.tcsetwinsize(sys.stdout, (24, 80))
+    logging.getLogger("textual_image").setLevel(logging.ERROR)  # it warns of each terminal that does not answer
+    # Textual draws on standard error, which is shut while a RAW or TIFF file is decoded.
+    sys.__stderr__ = sys.__stdout__  # type: ignore[misc]

@@ -19,7 +19,6 @@ def command(config: Config, listing: bool, skip: bool, output: str) -> None:
     from photod.actions.undo import undo
     from photod.catalog import journal
     from photod.catalog.database import open_catalog
-    from photod.pipeline.ingest import ingest
     from photod.ui.listing import write_rows
     from photod.ui.text import counted, printable
 
@@ -39,6 +38,8 @@ def command(config: Config, listing: bool, skip: bool, output: str) -> None:
                 print(f"Left as it is: {printable(action.description)}.")
                 return
             undone = undo(catalog, action)
+        from photod.pipeline.ingest import ingest
+
         ingest(catalog, config, undone.changed)
     if undone.problems:
         advice = "Put that right and run `photod undo` again, or pass over it with `photod undo --skip`."

@@ -48,11 +48,7 @@ class Card(Vertical):
             (f"sharpness {'━' * filled}{'╌' * (_BAR - filled)} {sharpness:.0%}", ""),
         ]
         self._facts.update(Content("\n").join(Content.styled(*line) for line in lines), layout=False)
-        notes = [] if picture else ["cannot be read now"]
-        if place != desk.keeper:
-            spare = desk.spare(place)
-            notes += [spare.held] if spare.held else []
-            notes += [f"goes with {', '.join(path.name for path in spare.companions)}"] * bool(spare.companions)
+        notes = desk.warnings(place) + ([] if picture else ["cannot be read now"])
         remark = Content.styled(printable(desk.remark(place)), "$text-primary")
         self._notes.update(Content("\n").join([remark, Content(printable("; ".join(notes)))]), layout=False)
 

@@ -2,12 +2,13 @@
 
 from functools import cache
 
-from photod.actions.decide import Decision
+from photod.actions.decide import Decision, copies_that_follow
 from photod.actions.holding import Spare, examine
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
 from photod.config import Config
 from photod.ui.report import difference
+from photod.ui.text import counted
 
 
 class Desk:
@@ -17,7 +18,7 @@ class Desk:
         self.group, self.members = group, group.members
         self.keeper = self.cursor = 0
         self.seen: set[int] = set()
-        self._catalog = catalog
+        self._catalog, self._config = catalog, config
         self._marks: dict[int, bool] = {}
 
         @cache  # a group may have hundreds of files, of which a few are on the screen
@@ -52,6 +53,16 @@ class Desk:
         if place == self.keeper:
             return self.group.reason if place == 0 else "you chose it"
         return difference(self._catalog, self.members[self.keeper], self.members[place])
+
+    def warnings(self, place: int) -> list[str]:
+        if place == self.keeper:
+            return []
+        spare = self.spare(place)
+        along = [path.name for path in spare.companions]
+        if copies := copies_that_follow(self._catalog, self._config, spare):
+            along.append(counted(len(copies), "copy", "copies"))
+        warnings = [spare.held] if spare.held else []
+        return [*warnings, f"goes with {', '.join(along)}"] if along and not spare.bar else warnings
 
     def relative_sharpness(self, member: Member) -> float:
         return member.picture.look.sharpness / (max(other.picture.look.sharpness for other in self.members) or 1)
