@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from photod.classify.orientation import Orienter, layout_of
 from photod.classify.tags import HEADS, NOT_PHOTOS, TAGS, confidences
 from photod.errors import PhotodError
 from photod.features.description import GRID, REGIONS, Description, Floats
@@ -19,15 +20,15 @@ from photod.learn.head import Head, Verdict
 from photod.learn.records import from_arrays, picked, stacked, to_arrays
 
 FOLDER = Path(__file__).with_name("heads")
-FORMAT = 1
+FORMAT = 2
 BATCH = 256  # signatures at a time, so that the work stays in the processor's cache
-PARTS = ("orientation", "scenes", "cells")
+PARTS = {"orientation": Orienter, "scenes": Head, "cells": Head}
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     backend_name: str
-    orientation: Head  # on a Description's layout; class k means that it lies k quarter turns clockwise of upright
+    orientation: Orienter
     scenes: Head  # one for each of HEADS, stacked; on `features_from` a summary
     cells: Head  # one for each of REGIONS, stacked; on `cell_features`
 
@@ -41,7 +42,8 @@ class Model:
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as arrays:
                 if arrays["format"] != FORMAT:
                     raise PhotodError("these heads are from another version of photod; run `photod train` again")
-                return cls(str(arrays["backend"]), *(from_arrays(Head, arrays, f"{part}.") for part in PARTS))
+                parts: dict[str, Any] = {part: from_arrays(kind, arrays, f"{part}.") for part, kind in PARTS.items()}
+                return cls(str(arrays["backend"]), **parts)
         except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
             raise PhotodError("these are not heads that `photod train` wrote, or the file is damaged") from error
 
@@ -72,8 +74,7 @@ class Model:
 
     def turns(self, description: Description) -> Array:
         """(4,): log-scores that the picture lies 0 to 3 quarter turns clockwise of upright; zeros for an outlier."""
-        verdict = self.orientation.judge(description.layout[None])
-        return verdict.scores[:, 0] * ~verdict.outlier
+        return self.orientation.scores(layout_of(description))
 
     def regions(self, signature: Signature) -> dict[str, Floats]:
         """For each of REGIONS, the probability that it fills each cell, as (GRID, GRID)."""

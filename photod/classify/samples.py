@@ -8,6 +8,7 @@ import numpy as np
 
 from photod.classify.compression import known_cells
 from photod.classify.labels import Labelled
+from photod.classify.orientation import layout_of
 from photod.classify.tags import HEADS
 from photod.classify.views import views
 from photod.features.backends import Backend
@@ -27,7 +28,7 @@ class Samples:
     quarters: Array
     labels: Array  # (n, HEADS)
     cells: Array  # (n, REGIONS, cells)
-    layout: Array  # (n, features)
+    layout: Array  # of objects, so that choosing among the samples copies little
     signature: Array  # of objects
 
     def __getitem__(self, chosen: Array) -> Self:
@@ -48,5 +49,8 @@ def samples_of(rows: Iterable[Labelled], backend: Backend) -> Samples:
             labels = np.array([view.labels.get(head, -1) for head in HEADS], np.int8)
             cells = np.array([known_cells(name, view.labels, view.cover) for name in REGIONS], np.int8)
             about = row.number, row.source, row.held_out, view.kind, -1 if view.quarters is None else view.quarters
-            entries.append((*about, labels, cells, description.layout, backend.sign(description)))
-    return Samples(*map(np.array, zip(*entries, strict=True)))
+            layout = None if view.quarters is None else layout_of(description).astype(np.float16)
+            entries.append((*about, labels, cells, layout, backend.sign(description)))
+    *plain, layouts, signatures = zip(*entries, strict=True)
+    columns = *map(np.array, plain), np.fromiter(layouts, object), np.fromiter(signatures, object)
+    return Samples(*columns)

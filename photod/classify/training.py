@@ -1,22 +1,25 @@
 """Heads from samples."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from photod.classify.model import Model, cell_features
+from photod.classify.orientation import Orienter, orientation_features
 from photod.classify.samples import Samples
-from photod.classify.tags import HEADS
+from photod.classify.tags import HEADS, LABELLED
 from photod.features.basis import shipped_basis
 from photod.features.description import REGIONS
 from photod.learn.codebook import Array
+from photod.learn.cues import fit_cues
 from photod.learn.fit import fit_head
 from photod.learn.head import Head
 from photod.learn.records import picked, stacked
 
 FEWEST = 8  # photos in each class, to train a head
 CELLS = 12_000
+CUE_BAGS = 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Recipe:
     # unlabelled ones, at this weight, unless a first head finds it there with more than this confidence.
     presumed: float = 0
     benefit_of_doubt: float = 1
+    whole: float = 1  # emphasis on the whole picture, beside the detector of a region
     traits: float = 1  # emphasis on light and colour
 
 
@@ -33,15 +37,15 @@ RECIPES = {
     "place": Recipe(1),
     "setting": Recipe(1),
     "sunset": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.97, traits=4),
-    "forest": Recipe(0.5, presumed=0.3, benefit_of_doubt=0.99),
+    "forest": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.99),
     "mountain": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.95),
     "sea": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.9),
     "desert": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.99, traits=2),
     "night": Recipe(0.7, presumed=0.5, traits=6),
-    "sky": Recipe(1),
-    "vegetation": Recipe(1),
-    "people": Recipe(1, presumed=0.1, benefit_of_doubt=0.9),
-    "text": Recipe(0.7, presumed=0.3),
+    "sky": Recipe(1, whole=0.4),
+    "vegetation": Recipe(1, whole=0.4),
+    "people": Recipe(1, whole=0.4, presumed=0.1, benefit_of_doubt=0.9),
+    "text": Recipe(1, whole=0.4, presumed=0.3),
     "page": Recipe(0),
     "blank": Recipe(0, traits=4),
 }
@@ -71,13 +75,20 @@ class Task:
         )
 
 
-def orientation_task(samples: Samples) -> Task | None:
+def fit_orienter(samples: Samples) -> Orienter | None:
     """None, here and below, if the samples are too few."""
-    used = samples[samples.quarters >= 0]
-    if len(np.unique(used.photo)) < FEWEST:
+    used, rng = samples[samples.quarters >= 0], np.random.default_rng(0)
+    photos, photo = np.unique(used.photo, return_inverse=True)
+    if len(photos) < FEWEST:
         return None
-    weights, emphasis = np.ones(len(used.photo)), np.ones(used.layout.shape[1])
-    return Task(used.layout, used.quarters, weights, used.photo, emphasis, freedom=0.003, evenness=1)
+    # The head learns from the votes of cues that never saw the photo, so that it trusts them no more than it should.
+    fold = photo % CUE_BAGS
+    bags = [fit_cues(np.stack(list(used.layout[fold != k])), used.quarters[fold != k], rng) for k in range(CUE_BAGS)]
+    pairs = zip(fold, used.layout, strict=True)
+    features = np.array([orientation_features(bags[k](layout.astype(np.float32)), layout) for k, layout in pairs])
+    emphasis = np.r_[np.full(4, 5), np.full(features.shape[1] - 4, 0.02)]
+    head = fit_head(features, used.quarters, groups=used.photo, emphasis=emphasis, evenness=1)
+    return Orienter(stacked(bags), head)
 
 
 def scene_task(name: str, samples: Samples, backend_name: str) -> Task | None:
@@ -88,7 +99,7 @@ def scene_task(name: str, samples: Samples, backend_name: str) -> Task | None:
         return None
     recipe, spans, used = RECIPES[name], shipped_basis(backend_name).spans(), samples[labels >= 0]
     features = used.features()
-    emphasis = np.full(features.shape[1], 0.4 if name in REGIONS else 1.0)
+    emphasis = np.full(features.shape[1], recipe.whole, float)
     emphasis[spans["traits"]] *= recipe.traits
     if name in REGIONS:
         emphasis[spans[name]] = 5
@@ -123,26 +134,25 @@ def cell_task(name: str, samples: Samples) -> Task | None:
     return Task(features, labels, weights / weights.mean(), samples.photo[view], emphasis, 0.1, evenness=0.2)
 
 
-def train(backend_name: str, samples: Samples) -> tuple[Model, list[str]]:
-    """A model from the samples that are not held out, and the heads for which they were too few and that it
-    therefore takes from the shipped model."""
-    samples, kept = samples[~samples.held_out], []
+def train(backend_name: str, samples: Samples) -> tuple[Model, list[str], list[str]]:
+    """A model; the heads trained for it; and those with too few samples, which it takes from the shipped model."""
+    samples = samples[~samples.held_out]
+    orienter = fit_orienter(samples)
+    scenes = {name: _fit(scene_task(name, samples, backend_name)) for name in HEADS}
+    cells = {name: _fit(cell_task(name, samples)) for name in REGIONS}
+    made = {"orientation": orienter, **{name: scenes[name] for name in LABELLED}}
+    shipped = cache(lambda: Model.shipped(backend_name))
+    model = Model(
+        backend_name,
+        orienter or shipped().orientation,
+        stacked([head or shipped().head(name) for name, head in scenes.items()]),
+        stacked([head or picked(shipped().cells, k) for k, head in enumerate(cells.values())]),
+    )
+    return model, [name for name in made if made[name]], [name for name in made if not made[name]]
 
-    def head(name: str, task: Task | None, shipped: Callable[[Model], Head]) -> Head:
-        if task:
-            return task.fit()
-        kept.append(name)
-        return shipped(Model.shipped(backend_name))
 
-    def scene_head(name: str) -> Head:
-        return head(name, scene_task(name, samples, backend_name), lambda model: model.head(name))
-
-    def cell_head(name: str) -> Head:
-        return head(f"{name} regions", cell_task(name, samples), lambda model: picked(model.cells, REGIONS.index(name)))
-
-    orientation = head("orientation", orientation_task(samples), lambda model: model.orientation)
-    scenes, cells = stacked(list(map(scene_head, HEADS))), stacked(list(map(cell_head, REGIONS)))
-    return Model(backend_name, orientation, scenes, cells), kept
+def _fit(task: Task | None) -> Head | None:
+    return task.fit() if task else None
 
 
 def _enough(labels: Array, photos: Array) -> bool:

@@ -22,4 +22,3 @@ class Description:
     embedding: Floats  # (dimensions,), of unit length: what the picture shows
     grid: Floats  # (GRID, GRID, channels): what each cell shows
     traits: Floats  # whatever else tags need to know of the whole picture, such as its light
-    layout: Floats  # what lies where: the orientation head's features

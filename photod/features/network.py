@@ -12,8 +12,6 @@ from photod.features.resize import squared
 from photod.features.signature import Signature
 
 PATCH = 14
-_DOWN, _ACROSS = np.meshgrid(*[np.linspace(-1, 1, GRID)] * 2, indexing="ij")
-MOMENTS = np.array([np.ones_like(_DOWN), _DOWN, _ACROSS], np.float32).reshape(3, -1) / GRID**2
 
 
 class Network:
@@ -32,8 +30,7 @@ class Network:
         square = squared(pixels, GRID * PATCH)
         tokens = self.tokens(square)
         embedding, cells = tokens[0] / np.linalg.norm(tokens[0]), tokens[1:]
-        layout = np.concatenate([embedding, (MOMENTS @ cells).ravel()], dtype=np.float32)
-        return Description(embedding, cells.reshape(GRID, GRID, -1), _light(square), layout)
+        return Description(embedding, cells.reshape(GRID, GRID, -1), _light(square))
 
     def tokens(self, square: Pixels) -> Floats:
         """The network's output for a picture of its own size: the class token, then the cells row by row."""

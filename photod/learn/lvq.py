@@ -36,7 +36,7 @@ def description_length(points: Array, weights: Array, vectors: Array) -> float:
 def shortest_codebook(points: Array, weights: Array, slots: int, rng: np.random.Generator) -> Array:
     """The codewords of one class, as many as give the shortest description and at most `slots`."""
     largest = int(np.clip(len(points) // SMALLEST_CELL, 1, slots))
-    sizes = np.unique(np.geomspace(1, largest, 6).round().astype(int))
+    sizes = np.unique(np.geomspace(1, largest, 16).round().astype(int))
     seeds = _seeds(points, weights, largest, rng)
     trials = (quantise(points, weights, seeds[:size]) for size in sizes)
     return min(trials, key=lambda vectors: description_length(points, weights, vectors))

@@ -26,10 +26,10 @@ class Classic:
         materials = by_block(colour.material_filters(small, cv2.blur(strength, (3, 3))))
         dct = texture.dct_coefficients(grey)
 
-        placed = np.concatenate([moments(luv), texture.edge_histograms(directions), materials, texture.gabor(grey)])
+        textures = [texture.edge_histograms(directions), texture.gabor(grey), np.sqrt(np.abs(dct)), texture.msar(grey)]
         strokes = texture.text_strokes(cv2.cvtColor(large, cv2.COLOR_RGB2GRAY).astype(np.float32) / 255)
         # Sky counts for more the higher it lies.
-        cells = [placed, np.sqrt(np.abs(dct)), texture.msar(grey), strokes, materials[:3] * HEIGHT, HEIGHT]
+        cells = [moments(luv), materials, *textures, strokes, materials[:3] * HEIGHT, HEIGHT]
         grid = np.concatenate(cells, dtype=np.float32)
 
         whole = [
@@ -42,8 +42,7 @@ class Classic:
         embedding = np.concatenate(whole, dtype=np.float32)
         thirds = grid[:-1].reshape(len(grid) - 1, 3, -1).mean(axis=2)
         traits = np.concatenate([texture.dct_moments(dct), thirds.ravel()])
-        layout = np.concatenate([by_block(placed, 6).ravel(), whole[2], whole[3]], dtype=np.float32)
-        return Description(embedding / np.linalg.norm(embedding), grid.transpose(1, 2, 0).copy(), traits, layout)
+        return Description(embedding / np.linalg.norm(embedding), grid.transpose(1, 2, 0).copy(), traits)
 
     def sign(self, description: Description) -> Signature:
         return shipped_basis(self.name).sign(description)
