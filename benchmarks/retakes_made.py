@@ -15,7 +15,7 @@ pillow_heif.register_heif_opener()
 
 Picture = Image.Image
 Recipe = Callable[[Picture, Random], bytes | tuple[bytes, bytes]]
-FILTERS = [Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR, Image.Resampling.BOX]
+FILTERS = [Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR]
 QUARTER_TURNS = [Image.Transpose.ROTATE_90, Image.Transpose.ROTATE_180, Image.Transpose.ROTATE_270]
 VOCABULARY = ["summer", "with", "Anna", "at", "home", "balance", "carried", "forward", "policy", "page", "reference"]
 
@@ -30,9 +30,9 @@ def jpeg(image: Picture, rng: Random) -> bytes:
     return encoded(image, quality=rng.randint(75, 95))
 
 
-def shrunk(image: Picture, rng: Random, least: float = 0.4) -> Picture:
+def shrunk(image: Picture, rng: Random, least: float = 0.4, filters: list[Image.Resampling] = FILTERS) -> Picture:
     factor = rng.uniform(least, 0.95)
-    return image.resize((int(image.width * factor), int(image.height * factor)), rng.choice(FILTERS))
+    return image.resize((int(image.width * factor), int(image.height * factor)), rng.choice(filters))
 
 
 def noisy(image: Picture, rng: Random, deviation: float) -> Picture:
@@ -82,9 +82,17 @@ def tinted(image: Picture, rng: Random) -> Picture:
 
 
 def tripod(image: Picture, rng: Random) -> tuple[bytes, bytes]:
-    deviation, quality = rng.uniform(1.5, 5), rng.randint(88, 96)
+    deviation, quality = rng.uniform(1, 4), rng.randint(75, 96)
     return encoded(noisy(image, rng, deviation), quality=quality), encoded(
         noisy(image, rng, deviation), quality=quality
+    )
+
+
+def saved_twice(image: Picture, rng: Random) -> tuple[bytes, bytes]:
+    quality = rng.randint(70, 97)
+    first = encoded(noisy(shrunk(image, rng, 0.8), rng, 2), quality=quality)
+    return first, encoded(
+        Image.open(io.BytesIO(first)), quality=quality, comment=b"again", subsampling=rng.choice([0, 2])
     )
 
 
@@ -151,7 +159,9 @@ def _form_and(change: Callable[[Picture, Random], bytes]) -> Recipe:
 
 COPIES: dict[str, Recipe] = {
     "recompressed": lambda image, rng: encoded(image, quality=rng.randint(30, 96), subsampling=rng.choice([0, 1, 2])),
+    "saved again, same quality": saved_twice,
     "resized": lambda image, rng: encoded(shrunk(image, rng), quality=rng.randint(55, 95)),
+    "resized with a box filter": lambda image, rng: jpeg(shrunk(image, rng, filters=[Image.Resampling.BOX]), rng),
     "forwarded twice": lambda image, rng: jpeg(
         shrunk(Image.open(io.BytesIO(jpeg(shrunk(image, rng, 0.7), rng))), rng, 0.7), rng
     ),
@@ -164,6 +174,7 @@ COPIES: dict[str, Recipe] = {
 }
 EDITS: dict[str, Recipe] = {
     "cropped": _edit(lambda image, rng: cropped(image, rng, 0.65, 0.95)),
+    "cropped to half": _edit(lambda image, rng: cropped(image, rng, 0.5, 0.6)),
     "cropped and resized": _edit(lambda image, rng: shrunk(cropped(image, rng, 0.7, 0.95), rng, 0.6)),
     "trimmed by 1%": _edit(lambda image, rng: cropped(image, rng, 0.985, 0.995)),
     "straightened": _edit(straightened),

@@ -63,11 +63,12 @@ class Judge:
         turn = copies.whole_frame_turn(pair)
         if turn is None:
             return self._judge_unequal(pair, may_be_edit=not pair.two_exposures)
-        whole, fault = align_whole(pair.first, pair.second, turn), copies.find_fault(pair, turn)
+        whole, in_print = align_whole(pair.first, pair.second, turn), self._are_documents(pair)
+        fault = copies.find_fault(pair, turn, in_print)
         finding = Evidence("copy check", copies.FINDINGS[fault])
         if fault is None:
             return pair.conclude("copy", 1, copies.name_copy(pair.a.metadata, pair.b.metadata, turn), whole, finding)
-        if fault in ("detail", "area", "transparency") and self._are_documents(pair):
+        if fault in ("detail", "area", "transparency") and in_print:
             comparison = _other_marks(pair, whole)
         else:
             comparison = self._judge_unequal(pair, may_be_edit=not pair.two_exposures and fault != "noise")

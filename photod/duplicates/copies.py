@@ -14,17 +14,20 @@ from photod.media.metadata import Metadata
 from photod.media.read import read_image, read_photo
 
 MOST_PIXELS = 16_000_000
+LEAST_SIDE = 1024  # below this a reader may take the preview that a camera embedded
 ALPHA_SIDE = 512
 FINDINGS = {
     None: "at full size, only resampling and compression tell them apart",
     "time": "they were taken moments apart",
     "unread": "a file has changed or cannot be read, so nothing is promised",
+    "pages": "both have further pages or frames, which are not compared",
     "tiny": "they differ, and are too small to tell why",
     "transparency": "they are not transparent in the same places",
     "tone": "brightness, contrast or colour differ",
     "sharpness": "one is sharper",
     "noise": "each has its own sensor noise",
     "detail": "a detail differs",
+    "small print": "the print is too small to vouch for",
     "area": "an area differs",
 }
 
@@ -41,12 +44,14 @@ def whole_frame_turn(pair: Pair) -> int | None:
     return turn if turn is not None and errors[turn] < 5 else None
 
 
-def find_fault(pair: Pair, turn: int) -> str | None:
+def find_fault(pair: Pair, turn: int, in_print: bool) -> str | None:
     """Why the two are not copies, as a key of FINDINGS. Both files are decoded again, at the smaller one's size."""
     a, b = pair.a, pair.b
     # The times say that the shutter fired twice. Only untouched pixels overrule them.
     if pair.two_exposures and not np.array_equal(turned(pair.first.preview, turn), pair.second.preview):
         return "time"
+    if min(a.metadata.pages, b.metadata.pages) > 1:
+        return "pages"
     pictures = _at_one_size(a, b, turn)
     if pictures is None:
         return "unread"
@@ -58,7 +63,12 @@ def find_fault(pair: Pair, turn: int) -> str | None:
         return "time"
     if min(pictures[0].shape[:2]) < 4 * BLOCK:
         return "tiny"
-    return next((fault for fault, excess in excesses(*pictures, a.metadata, b.metadata).items() if excess > 1), None)
+    found = excesses(*pictures, a.metadata, b.metadata, turn)
+    fault = next((fault for fault, excess in found.items() if excess > 1), None)
+    # In print under ten pixels high, resampling errs as much as another digit would.
+    if fault is None and in_print and found["detail"] > 0.6 and not of_one_size(a.metadata, b.metadata):
+        return "small print"
+    return fault
 
 
 def name_copy(a: Metadata, b: Metadata, turn: int) -> str:
@@ -80,7 +90,8 @@ def _at_one_size(a: Shot, b: Shot, turn: int) -> tuple[Pixels, Pixels] | None:
     smaller = min(a.metadata, b.metadata, key=lambda metadata: metadata.width * metadata.height)
     side = max(smaller.width, smaller.height) * min(1, sqrt(MOST_PIXELS / (smaller.width * smaller.height)))
     # Twice the side where the file has it: a decoder's own shrinking shifts the picture by part of a pixel.
-    first, second = (reread(shot, round(side * (1 if of_one_size(shot.metadata, smaller) else 2))) for shot in (a, b))
+    sides = (side if of_one_size(shot.metadata, smaller) else max(2 * side, LEAST_SIDE) for shot in (a, b))
+    first, second = map(reread, (a, b), map(round, sides))
     if first is None or second is None:
         return None
     first = turned(first, turn)

@@ -14,7 +14,7 @@ from photod.features.description import Floats
 
 READING_SIDE = 1800
 INK = 48  # grey levels from the paper
-STRAY_STROKE = 0.3  # of the ink's depth
+STRAY_STROKE = 0.2  # of the ink's depth
 DRAWN_FORMATS = {"PNG", "WEBP"}
 
 

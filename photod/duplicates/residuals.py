@@ -20,22 +20,25 @@ LOSSY_WITHOUT_TABLES = {"WEBP", "HEIF", "AVIF"}
 BLOCK = 8
 
 
-def excesses(first: Pixels, second: Pixels, a: Metadata, b: Metadata) -> dict[str, float]:
+def excesses(first: Pixels, second: Pixels, a: Metadata, b: Metadata, turn: int) -> dict[str, float]:
     """Each kind of difference, as a multiple of the most that a copy may show."""
+    same_size = of_one_size(a, b)
+    if not same_size:
+        first, second = first[1:-1, 1:-1], second[1:-1, 1:-1]  # resamplers differ in what they assume beyond the edge
     greys = grey_of(first), grey_of(second)
-    blocks = _block_means(first), _block_means(second)
+    blocks = [np.asarray(cv2.cvtColor(_block_means(each), cv2.COLOR_RGB2YCrCb), np.float32) for each in (first, second)]
     smooth = [np.asarray(cv2.GaussianBlur(grey, (5, 5), 1), np.uint8) for grey in greys]
     contrast = np.asarray(_contrast(smooth[0], smooth[1], 5), np.uint8)
-    steps = _step(a, b), _step(b, a)
-    step, same_size = max(steps), of_one_size(a, b)
-    # One camera writes one size and one format. Resampling or a foreign codec would pass for noise.
-    peers = same_size and (a.format == b.format or not {a.format, b.format} & LOSSY_WITHOUT_TABLES)
+    busy = _block_means(contrast)
+    # Ringing that is cut off at white or black no longer averages out, so print on paper seems to change in tone.
+    unbiased = (busy < 15) | (_block_means(np.asarray(cv2.inRange(greys[0], (4,), (251,)), np.uint8)) == 255)
+    step = max(_step(a, b), _step(b, a))
     return {
-        "tone": _tone(*blocks, step),
+        "tone": _tone(blocks[0][unbiased], blocks[1][unbiased], step) if unbiased.sum() > 5 else 0,
         "sharpness": _sharpness(*greys, step, same_size),
-        "noise": _noise(*greys) / (1.15 * hypot(*steps) / sqrt(12) + 0.35) if peers else 0,
+        "noise": _noise(*greys, a, b, turn) if same_size else 0,
         "detail": _fine_spot(smooth[0], smooth[1], contrast, step, same_size),
-        "area": _faint_spot(*blocks, contrast, step, same_size),
+        "area": _faint_spot(blocks[0], blocks[1], busy, step, same_size),
     }
 
 
@@ -56,8 +59,7 @@ def _step(metadata: Metadata, other: Metadata) -> float:
 
 def _block_means(pixels: Pixels) -> Floats:
     rows, columns = pixels.shape[0] // BLOCK, pixels.shape[1] // BLOCK
-    means = resized(pixels[: rows * BLOCK, : columns * BLOCK], columns, rows).astype(np.float32)
-    return np.asarray(cv2.cvtColor(means, cv2.COLOR_RGB2YCrCb), np.float32)
+    return resized(pixels[: rows * BLOCK, : columns * BLOCK], columns, rows).astype(np.float32)
 
 
 def _tone(first: Floats, second: Floats, step: float) -> float:
@@ -73,8 +75,25 @@ def _tone(first: Floats, second: Floats, step: float) -> float:
     return worst
 
 
-def _noise(first: Grey, second: Grey) -> float:
-    """The typical difference in the lowest cosine terms of each block, leaving out those that may be clipped."""
+def _noise(first: Grey, second: Grey, a: Metadata, b: Metadata, turn: int) -> float:
+    if a.format != b.format and {a.format, b.format} & LOSSY_WITHOUT_TABLES:
+        return 0  # a foreign codec would pass for noise, and one camera writes one format
+    terms = _lowest_terms(first, second)
+    if len(terms) < 30:
+        return 0
+    # Quantiles, scaled to a normal distribution's deviation, are deaf to a local change.
+    typical, rare = np.quantile(terms, [0.8, 0.9]) / (1.28, 1.64)
+    if turn == 0 and a.quality and _encoding(a) == _encoding(b):
+        return float(rare) / 0.7  # rounding to the same steps on the same blocks changes next to nothing
+    return float(typical) / (1.15 * hypot(_step(a, b), _step(b, a)) / sqrt(12) + 0.35)
+
+
+def _encoding(metadata: Metadata) -> tuple[object, ...]:
+    return metadata.quality, metadata.orientation or 1, metadata.camera_original
+
+
+def _lowest_terms(first: Grey, second: Grey) -> Floats:
+    """The difference in the three lowest cosine terms of each block, leaving out blocks that may be clipped."""
     rows, columns = first.shape[0] // BLOCK, first.shape[1] // BLOCK
     stride = 1 + rows * columns // 10_000
 
@@ -86,11 +105,9 @@ def _noise(first: Grey, second: Grey) -> float:
     cosines = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
     basis = np.array([np.outer(cosines[u], cosines[v]).ravel() for u, v in ((0, 1), (1, 0), (1, 1))])
     level = one.mean(axis=1)
-    calm = (level > 1) & (level < 252) & (np.ptp(one, axis=1) < 100)
-    if calm.sum() < 30:
-        return 0
-    terms = np.abs((one - other)[calm] @ basis.T)
-    return float(np.quantile(terms, 0.8)) / 1.28  # a normal distribution's deviation, but deaf to a local change
+    span, inside = np.ptp(one, axis=1), (one.min(axis=1) > 0) & (one.max(axis=1) < 255)
+    calm = (level > 1) & (level < 252) & (span < np.where(inside, 100, 25))
+    return np.abs((one - other)[calm] @ basis.T)
 
 
 def _contrast(first: NDArray[Any], second: NDArray[Any], reach: int) -> NDArray[Any]:
@@ -107,10 +124,9 @@ def _fine_spot(first: Grey, second: Grey, contrast: Grey, step: float, same_size
     return float(cv2.divide(cv2.absdiff(first, second), allowed, scale=50).max()) / 50
 
 
-def _faint_spot(first: Floats, second: Floats, contrast: Grey, step: float, same_size: bool) -> float:
+def _faint_spot(first: Floats, second: Floats, busy: Floats, step: float, same_size: bool) -> float:
     # Colour is stored at half the resolution and rounded harder, and bleeds across edges.
     allowed = 4 + step / 2.2 + 0.25 * _contrast(first, second, 3).astype(np.float32)
-    busy = resized(contrast[: first.shape[0] * BLOCK, : first.shape[1] * BLOCK], first.shape[1], first.shape[0])
     allowed[..., 0] = 2.5 + step / 5 + (0.03 if same_size else 0.12) * busy
     allowed[..., 1:] += 0.04 * busy[..., None]
     return float((np.abs(first - second) / allowed).max())
