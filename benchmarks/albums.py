@@ -9,17 +9,17 @@ import csv
 import math
 import pickle
 from collections import defaultdict
-from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from photod.catalog.pictures import Described
-from photod.config import Config
-from photod.features.backends import prepare_backend
-from photod.pipeline.models import current_setup
-from photod.pipeline.worker import Worker
+from photod.classify.analysis import analyse
+from photod.classify.model import Model
+from photod.duplicates.look import look_at
+from photod.features.backends import open_backend, prepare_backend
+from photod.media.read import read_photo
 
 EVENTS = 12
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -40,8 +40,14 @@ def described_scenes(scenes: Path, features: str, cache: Path | None) -> list[tu
     with (scenes / "labels.csv").open(encoding="utf-8-sig") as file:
         rows = [row for number, row in enumerate(csv.DictReader(file)) if row["category"] or number % 4 == 0]
     prepare_backend(features, None)
-    worker = Worker(current_setup(None, replace(Config(), features=features)))
-    found = [(row, worker.describe(scenes / "photos" / row["file"])) for row in rows]
+    backend, model, found = open_backend(features, None), Model.shipped(features), []
+    for row in rows:
+        photo = read_photo(scenes / "photos" / row["file"])
+        seen = analyse(photo.pixels, False, backend, model)
+        summary, look = seen.signature.summary_bytes(), look_at(photo.pixels)
+        found.append(
+            (row, Described(photo.sha256, photo.metadata, look, seen.rotation, 1, summary, b"", b"", seen.tags))
+        )
     if cache:
         cache.write_bytes(pickle.dumps(found))
     return found

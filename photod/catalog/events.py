@@ -151,11 +151,6 @@ def members(catalog: Catalog, event_id: int) -> list[Member]:
     return list(map(Member._make, catalog.run(sql, [event_id])))
 
 
-def tag_counts(catalog: Catalog, picture_ids: Iterable[int]) -> dict[str, int]:
-    sql = f"select tag, count(*) from (select tag from picture_tags where picture_id in {_EACH}) group by tag"
-    return dict(catalog.run(sql, [listed(picture_ids)]))
-
-
 def sum_up(catalog: Catalog, event_id: int, name: str, first: str | None, last: str | None, cover_id: int) -> None:
     sql = "update events set default_name = ?, first_date = ?, last_date = ?, cover_id = ?, stale = 0 where id = ?"
     catalog.run(sql, [name, first, last, cover_id, event_id])

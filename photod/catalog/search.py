@@ -82,8 +82,9 @@ def present_among(catalog: Catalog, picture_ids: Iterable[int]) -> set[int]:
 
 
 def tags_among(catalog: Catalog, picture_ids: Iterable[int]) -> list[tuple[int, str]]:
-    sql = f"select picture_id, tag from picture_tags where picture_id in {_EACH}"
-    return [(id_, tag) for id_, tag in catalog.run(sql, [listed(picture_ids)])]
+    # SQLite takes a plain list down into the view's indexes. With a subquery it reads every tag in the catalog.
+    sql = f"select picture_id, tag from picture_tags where picture_id in ({', '.join(f'{n:d}' for n in picture_ids)})"
+    return [(id_, tag) for id_, tag in catalog.run(sql)]
 
 
 def results(catalog: Catalog, lead_ids: Sequence[int]) -> Iterator[dict[str, Any]]:

@@ -37,6 +37,7 @@ class Evidence(NamedTuple):
     metadata: dict[str, Any]
     paths: list[str]  # sorted; for a trashed file, where it was
     sidecars: list[Sidecar]
+    former_paths: list[str]  # of copies that went when the trash was emptied
 
 
 class Entry(NamedTuple):
@@ -64,7 +65,8 @@ def save_sidecar(catalog: Catalog, file_id: int, sidecar: Sidecar | None) -> Non
     catalog.run("delete from sidecar_facts where file_id = ?", [file_id])
     if sidecar:
         lists = (json.dumps(texts, ensure_ascii=False) for texts in sidecar[4:])
-        catalog.run("insert into sidecar_facts values (?, ?, ?, ?, ?, ?, ?, ?)", [file_id, *sidecar[:4], *lists])
+        sql = "insert into sidecar_facts select id, ?, ?, ?, ?, ?, ?, ? from files where id = ?"
+        catalog.run(sql, [*sidecar[:4], *lists, file_id])
 
 
 def copy_sets(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[set[int]]:
@@ -96,7 +98,7 @@ def evidence(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, Eviden
         from pictures p left join user_dates d on d.picture_id = p.id where p.id in {_EACH}""",
         [listed(picture_ids)],
     )
-    found = {row[0]: Evidence._make((*row[:-1], json.loads(row[-1]), [], [])) for row in rows}
+    found = {row[0]: Evidence._make((*row[:-1], json.loads(row[-1]), [], [], [])) for row in rows}
     rows = catalog.run(
         f"""select f.picture_id, iif(status != 'trashed', path, (
                 select original_path from trash where picture_id = f.picture_id and trash_path = path order by id desc
@@ -109,6 +111,10 @@ def evidence(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, Eviden
         found[picture_id].paths.append(restored_text(path or ""))
         if has_sidecar:
             found[picture_id].sidecars.append(Sidecar._make([*facts[:4], *map(json.loads, facts[4:])]))
+    sql = f"""select keeper_id, original_path from trash
+        where state = 'deleted' and keeper_id in {_EACH} and (picture_id = keeper_id or picture_id and not picked)"""
+    for picture_id, path in catalog.run(sql, [listed(picture_ids)]):
+        found[picture_id].former_paths.append(restored_text(path))
     return {id_: picture for id_, picture in found.items() if picture.paths}
 
 

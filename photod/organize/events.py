@@ -1,12 +1,13 @@
 """Events: clusters of the sequence, but for what the user has pinned. Each gets a default name and a cover."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import PurePath
 from statistics import median
 
-from photod.catalog import events, pending
+from photod.catalog import events, pending, search
 from photod.catalog.database import Catalog
 from photod.catalog.events import Frame, Member
 from photod.catalog.paths import stored
@@ -87,7 +88,8 @@ def _sum_up(catalog: Catalog, event_id: int) -> None:
         if dates
         else stored(PurePath(events.folder_of(catalog, members[0].picture_id)).name)
     )
-    tags = _telling_tags(events.tag_counts(catalog, (member.picture_id for member in members)), len(members))
+    counts = Counter(tag for _, tag in search.tags_among(catalog, (member.picture_id for member in members)))
+    tags = _telling_tags(counts, len(members))
     name = ": ".join(filter(None, [when or "Undated", ", ".join(tags)]))
     events.sum_up(catalog, event_id, name, min(dates, default=None), max(dates, default=None), _cover(members))
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from photod.catalog import pending, timeline
 from photod.catalog.database import Catalog
-from photod.catalog.timeline import Entry, Evidence
+from photod.catalog.timeline import Entry, Evidence, Sidecar
 from photod.config import Config
 from photod.organize.dating import Dated, date_of
 from photod.organize.events import update_events
@@ -26,8 +26,10 @@ _NUMBER = re.compile(r"0*([0-9]+)")
 def organize(catalog: Catalog, config: Config | None = None) -> None:
     """Do whatever is pending."""
     while owed := pending.waiting(catalog, "sidecar", _BATCH):
+        read = list(_read_sidecars(catalog, owed))  # before the lock is taken, since a disk may be slow
         with catalog.transaction():
-            _read_sidecars(catalog, owed)
+            for file_id, sidecar in read:
+                timeline.save_sidecar(catalog, file_id, sidecar)
             pending.finish(catalog, "sidecar", owed)
             _index(catalog, owed)
     while owed := pending.waiting(catalog, "index", _BATCH):
@@ -36,11 +38,11 @@ def organize(catalog: Catalog, config: Config | None = None) -> None:
     update_events(catalog)
 
 
-def _read_sidecars(catalog: Catalog, picture_ids: Collection[int]) -> None:
+def _read_sidecars(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[tuple[int, Sidecar | None]]:
     files = timeline.untrashed_files(catalog, picture_ids)
     for (file_id, path, had_one), sidecar in zip(files, sidecars_of([path for _, path, _ in files]), strict=True):
         if sidecar or (had_one and os.path.lexists(path)):  # an unplugged drive keeps what was read from it
-            timeline.save_sidecar(catalog, file_id, sidecar)
+            yield file_id, sidecar
 
 
 def _index(catalog: Catalog, picture_ids: Collection[int]) -> None:
@@ -93,7 +95,7 @@ def _document(copies: Sequence[Evidence], dated: Dated | None) -> tuple[str, ...
     """The columns of the text index, for a lead and its followers together."""
     names, captions, faces = [dated.date[:4]] if dated else [], [], []
     for picture in copies:
-        for path in picture.paths:
+        for path in picture.paths + picture.former_paths:
             names += _ACCOUNT.sub("", path.rpartition(".")[0]).split("/")
         metadata = picture.metadata
         captions += [metadata.get("caption", ""), *metadata.get("keywords", ())]

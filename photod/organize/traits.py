@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from photod.features.gist import BINS, HUES, KEPT, SHAPES
+from photod.features.gist import BINS, GREYS, HUES, KEPT, SHAPES
 
 _HUE_NAMES = (
     *("red", "orange", "orange", "yellow", "green", "green", "green", "green", "green"),
@@ -34,15 +34,15 @@ def _colour_name(number: int) -> str:
 
 
 _COLOUR_NAMES = [_colour_name(number) for number in range(BINS)]
+_STRENGTHS = [0.4, 0.4, 0.8, 0.8, 1, 1, 1, 1, 1] * HUES + [1] * GREYS  # a dull, dark tint is hardly seen as a colour
 
 
 def traits_of(format_: str, size: tuple[int, int], rotation: int, gist: bytes, glance: bytes) -> Traits:
     """`size`, `gist` and `glance` are of the picture as displayed, before `rotation`."""
     shares: defaultdict[str, float] = defaultdict(float)
     for number, root in zip(gist[:KEPT], gist[KEPT : 2 * KEPT], strict=True):
-        shares[_COLOUR_NAMES[number]] += root * root / 255**2
-    grey = shares["black"] + shares["grey"] + shares["white"]
-    tone = [] if not gist else ["monochrome", "black-and-white"] if grey > 0.97 and not _tinted(gist) else ["colour"]
+        shares[_COLOUR_NAMES[number]] += _STRENGTHS[number] * root * root / 255**2
+    tone = [] if not gist else ["colour"] if _tinted(gist) else ["monochrome", "black-and-white"]
     colours = [name for name in shares if shares[name] >= _NOTABLE.get(name, 0.2)]
     light = sum(glance) / len(glance)
     colours += ["dark"] * (light < 55) + ["bright"] * (light > 175)

@@ -95,6 +95,10 @@ def test_copies_appear_once_and_a_trashed_copy_still_lends_its_folder_name(libra
     assert sorted(library.photos().values()) == ["present", "trashed", "trashed"]
     assert found(library, "grandma") == found(library, "favourites") == ["cat"]
     assert found(library, "photod trash") == []
+    library.run("trash", "--empty", "--yes")
+    library.scan()
+    assert list(library.photos()) == ["camera/cat.jpg"]
+    assert found(library, "grandma") == found(library, "favourites") == ["cat"]
 
 
 def test_like_takes_a_photo_from_the_catalog_or_from_anywhere(trip, tmp_path):

@@ -30,6 +30,8 @@ create index timeline_in_order on timeline (stream, moment, position) where stre
 create index timeline_by_lead on timeline (lead_id) where lead_id is not null;
 create index timeline_by_event on timeline (event_id);
 
+create index trash_by_keeper on trash (keeper_id) where state = 'deleted';
+
 -- The rowid is a lead's picture id. Tags, annotations and event names are matched in their own tables.
 create virtual table words using fts5 (
     names, captions, faces, type, colour, composition,
@@ -156,11 +158,11 @@ where f.status = 'present';
 
 create view photo_annotations as
 select f.path, a.level, a.text, 'photo' as source
-from annotations a join files f using (picture_id)
+from annotations a cross join files f using (picture_id)
 where f.status = 'present'
 union all
 select f.path, a.level, a.text, 'event'
-from annotations a join timeline t using (event_id) join files f on f.picture_id = t.picture_id
+from annotations a cross join timeline t using (event_id) cross join files f on f.picture_id = t.picture_id
 where f.status = 'present';
 
 create view photo_words as
