@@ -7,7 +7,6 @@ import argparse
 import asyncio
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -63,8 +62,8 @@ async def next_group_times(config, size):
     class Timed(Review):
         def _display(self, screen, renderable):
             if renderable is not None:
-                renderable.render_segments(self.console)
-                drawn.append(time.perf_counter())
+                size = len(renderable.render_segments(self.console))
+                drawn.append((size, time.perf_counter(), time.process_time()))
 
     with open_catalog(config.catalog) as catalog, closing(Clerk(config)) as clerk:
         queue = Queue(catalog, config, Scope("copy"))
@@ -74,10 +73,11 @@ async def next_group_times(config, size):
                 await asyncio.sleep(1)
                 for _ in range(GROUPS // len(SCREENS) - 1):
                     drawn.clear()
-                    start = time.perf_counter()
+                    wall, cpu = time.perf_counter(), time.process_time()
                     app.post_message(events.Key("enter", "\r"))
                     await asyncio.sleep(0.7)
-                    times.append(next(moment for moment in drawn) - start)
+                    _, wall_then, cpu_then = max(drawn)  # the frame with the pictures in it
+                    times.append((wall_then - wall, cpu_then - cpu))
     return times
 
 
@@ -109,6 +109,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=1_000_000)
     photos = parser.parse_args().photos
+    os.environ.update(COLORTERM="truecolor", TERM="xterm-256color")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
         config = replace(Config(), catalog=home / "catalog.db")
@@ -119,8 +120,8 @@ def main():
         photod(config, "undo")
         for size in SCREENS:
             times = asyncio.run(next_group_times(config, size))
-            median, worst = statistics.median(times) * 1000, max(times) * 1000
-            print(f"next group at {size[0]}x{size[1]}: median {median:.0f} ms, worst {worst:.0f} ms")
+            (wall, cpu), worst = np.median(times, axis=0) * 1000, max(times)[0] * 1000
+            print(f"next group at {size[0]}x{size[1]}: median {wall:.0f} ms ({cpu:.0f} of CPU), worst {worst:.0f} ms")
         grow(config, photos)
         floor = min(photod(config, "undo", "--list") for _ in range(3))[0]
         for words in (["report"], ["report", "--under", home], ["report", "--from", "2022"]):

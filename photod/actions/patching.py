@@ -62,7 +62,7 @@ def oriented_block(block: bytes, orientation: int, drop_thumbnail: bool = False)
         entries = [new if entry[:2] == new[:2] else entry for entry in entries]
         return b"".join([block[: start + 2], *entries, following, block[end + 4 :]])
     entries = sorted([*entries, new], key=lambda entry: struct.unpack_from(f"{order}H", entry))
-    padded = block + bytes(len(block) % 2)
+    padded = block + bytes(6 + len(block) % 2)  # a stray pointer to the old end finds an empty directory
     pointer, length = struct.pack(f"{order}I", len(padded)), struct.pack(f"{order}H", len(entries))
     return b"".join([padded[:4], pointer, padded[8:], length, *entries, following])
 

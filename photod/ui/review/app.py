@@ -1,10 +1,12 @@
 """The review screen: a group's photos side by side, and a key for each decision."""
 
 import asyncio
+import gc
 import subprocess
 from concurrent.futures import Future
 from typing import ClassVar
 
+from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -25,6 +27,7 @@ from photod.ui.review.queue import Queue
 from photod.ui.text import counted, file_size, printable
 
 _MOST_CARDS, _NARROWEST_CARD = 4, 26
+_SETTLE = 0.1  # seconds left to the group on the screen, before work starts on the next
 _KEYS = (
     "[b]enter[/] accept  [b]1-9[/] keeper  [b]← →[/] move  [b]space[/] keep too  [b]a[/] keep all  "
     "[b]n[/] not\xa0duplicates  [b]s[/] skip  [b]u[/] undo  [b]o[/] open  [b]?[/] help  [b]q[/] quit"
@@ -76,6 +79,7 @@ class Review(App[None]):
         yield from (self._heading, self._row, self._end, self._status, Static(_KEYS, id="keys"))
 
     async def on_mount(self) -> None:
+        gc.freeze()  # a sweep through all that is imported would hold up a frame
         self._say(report.unfinished(self._catalog) or "")
         await self._take_next()
 
@@ -93,7 +97,18 @@ class Review(App[None]):
             group = self._queue.current()
         self.desk = Desk(self._catalog, self._config, group) if group else None
         self._draw()
-        self.call_after_refresh(self._queue.look_ahead)
+        self._look_ahead()
+
+    @work(exclusive=True)
+    async def _look_ahead(self) -> None:
+        await asyncio.sleep(_SETTLE)
+        pictures = self._queue.look_ahead()
+        across = self._across(len(pictures))
+        for picture in pictures[:across]:
+            self._cards[0].prepare(await asyncio.shield(asyncio.wrap_future(picture)), self.size.width // across)
+
+    def _across(self, count: int) -> int:
+        return max(1, min(count, _MOST_CARDS, self.size.width // _NARROWEST_CARD))
 
     def _draw(self) -> None:
         desk = self.desk
@@ -103,12 +118,12 @@ class Review(App[None]):
             self._end.update(f"No more groups.\n\n{self.summary()}")
             return
         count = len(desk.members)
-        across = max(1, min(count, _MOST_CARDS, self.size.width // _NARROWEST_CARD))
+        across = self._across(count)
         first = min(desk.cursor // across * across, count - across)
         for place, card in enumerate(self._cards, first):
             card.display = place < first + across
             if card.display:
-                card.show(desk, place, self._queue.picture(desk.members[place]), self.size.width // across - 2)
+                card.show(desk, place, self._queue.picture(desk.members[place]), self.size.width // across)
                 desk.seen.add(place)
         photos = f"photos {first + 1}-{first + across} of {count}" if across < count else counted(count, "photo")
         number, total = len(self.history) + 1, len(self.history) + len(self._queue)

@@ -8,15 +8,15 @@ from textual.widgets import Static
 
 from photod.ui import report
 from photod.ui.review.desk import Desk
-from photod.ui.review.pictures import Picture, picture_widget
+from photod.ui.review.pictures import Blocks, Picture, picture_widget
 from photod.ui.text import file_size, printable
 
-_BAR = 8
+_BAR, _BORDERS = 8, 2
 
 
 class Card(Vertical):
     DEFAULT_CSS = """
-    Card { width: 1fr; border: round $foreground 35%; border-title-style: bold; border-title-color: $error; }
+    Card { border: round $foreground 35%; border-title-style: bold; border-title-color: $error; }
     Card.kept { border-title-color: $success; }
     Card.current { border: heavy $accent; }
     Card > Container { height: 1fr; align: center middle; }
@@ -31,7 +31,12 @@ class Card(Vertical):
         yield self._facts
         yield self._notes
 
+    def prepare(self, picture: Picture, width: int) -> None:
+        if isinstance(self._picture, Blocks):
+            self._picture.prepare(picture, width - _BORDERS)
+
     def show(self, desk: Desk, place: int, picture: Picture, width: int) -> None:
+        self.styles.width, width = width, width - _BORDERS
         member, kept = desk.members[place], desk.is_kept(place)
         self.border_title = f"{place + 1}  {'KEEPER' if place == desk.keeper else 'keep' if kept else 'trash'}"
         self.set_class(kept, "kept")

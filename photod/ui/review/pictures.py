@@ -1,5 +1,6 @@
 """Pictures in the terminal: real ones by the kitty or sixel protocol, and coloured blocks elsewhere."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image, ImageOps
 from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.strip import Strip
 from textual.widget import Widget
 from textual_image.widget import SixelImage, TGPImage
@@ -16,7 +18,7 @@ Picture = Image.Image | None
 
 
 class Blocks(Widget):
-    """Two pixels to a cell. A palette makes the styles repeat, which is what lets a large picture draw quickly."""
+    """Two pixels to a cell."""
 
     DEFAULT_CSS = "Blocks { width: 100%; height: 100%; }"
 
@@ -33,6 +35,16 @@ class Blocks(Widget):
     def image(self, image: Picture) -> None:
         self._image, self._drawn = image, None
         self.refresh()
+
+    def prepare(self, image: Picture, width: int) -> None:
+        """Most of the time to draw goes on making each cell's style and terminal code, which are then cached."""
+        for strip in _strips(image, width, self.size.height, self.rich_style):
+            strip.render(self.app.console)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [
+            line_filter for line_filter in super().get_line_filters() if not isinstance(line_filter, ANSIToTruecolor)
+        ]
 
     def render_line(self, y: int) -> Strip:
         if self._drawn is None or self._drawn[0] != self.size:

@@ -1,7 +1,7 @@
 """The groups that are still to be shown, with their pictures made ready ahead."""
 
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from itertools import islice
 
@@ -58,11 +58,11 @@ class Queue:
     def picture(self, member: Member) -> Image.Image | None:
         return self._request(member).result()
 
-    def look_ahead(self) -> None:
-        for group_id in islice(self._ids, 1, 1 + _AHEAD):
-            if group := groups.load(self._catalog, group_id):
-                for member in group.members[:_PICTURES_AHEAD]:
-                    self._request(member)
+    def look_ahead(self) -> list[Future[Image.Image | None]]:
+        """Start on the first pictures of the coming groups. Returns those of the next."""
+        coming = selection.loaded(self._catalog, list(islice(self._ids, 1, 1 + _AHEAD)))
+        pictures = [[self._request(member) for member in group.members[:_PICTURES_AHEAD]] for group in coming]
+        return pictures[0] if pictures else []
 
     def close(self) -> None:
         self._painter.shutdown(cancel_futures=True)
