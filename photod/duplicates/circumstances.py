@@ -16,6 +16,8 @@ def seconds_apart(a: Shot, b: Shot) -> float | None:
     if not (first and second and a.clock_trusted and b.clock_trusted) or a.metadata.camera != b.metadata.camera:
         return None
     times = [datetime.fromisoformat(time) for time in (first, second)]
+    if any(time.hour == time.minute == time.second == 0 for time in times):
+        return None  # a date that someone typed for a scan, or a clock that was never started
     if not all(time.tzinfo for time in times):
         times = [time.replace(tzinfo=None) for time in times]
     # An editor may drop the fraction of a second, which does not make another moment of it.

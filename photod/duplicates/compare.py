@@ -68,10 +68,10 @@ class Judge:
         finding = Evidence("copy check", copies.FINDINGS[fault])
         if fault is None:
             return pair.conclude("copy", 1, copies.name_copy(pair.a.metadata, pair.b.metadata, turn), whole, finding)
-        if fault in ("detail", "area", "transparency") and in_print:
+        comparison = self._judge_unequal(pair, may_be_edit=not pair.two_exposures and fault != "noise")
+        # On pages that lie exactly on each other, the copy check sees smaller marks than any other.
+        if in_print and fault in ("detail", "area", "transparency") and comparison.verdict.change == "retouched":
             comparison = _other_marks(pair, whole)
-        else:
-            comparison = self._judge_unequal(pair, may_be_edit=not pair.two_exposures and fault != "noise")
         return comparison.amended(evidence=(finding, *comparison.verdict.evidence))
 
     def _judge_unequal(self, pair: Pair, may_be_edit: bool) -> Comparison:
