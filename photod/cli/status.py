@@ -10,9 +10,10 @@ from photod.config import Config
 @with_config
 def command(config: Config, problems: bool, output: str) -> None:
     """Show counts, backlog, problems, models and the daemon."""
-    from photod.catalog import groups, library
+    from photod.catalog import groups, library, versions
     from photod.catalog.database import open_catalog
     from photod.service.lock import running_daemon
+    from photod.ui.learning import model_facts
     from photod.ui.listing import write_facts, write_rows
     from photod.ui.summary import backlog_summary, groups_summary
 
@@ -23,10 +24,12 @@ def command(config: Config, problems: bool, output: str) -> None:
             return
         counts, totals, backlog = library.counts(catalog), groups.totals(catalog), library.backlog(catalog)
         features, daemon = catalog.setting("features"), running_daemon(config.catalog)
+        made = versions.newest_first(catalog)
     if output != "text":
         row = {"catalog": config.catalog, "daemon_pid": daemon, "features": features, **counts}
         row |= {f"{kind}_groups": count for kind, (count, _) in totals.items()}
         row |= {"backlog": backlog.files, "seconds_left": backlog.seconds_left}
+        row["model_version"] = next((version.id for version in made if version.state == "active"), 0)
         write_rows([row], list(row), output)
         return
     absent = [f"{counts[status]:,} {status}" for status in ("missing", "trashed") if counts[status]]
@@ -39,5 +42,6 @@ def command(config: Config, problems: bool, output: str) -> None:
             ("backlog", backlog_summary(backlog)),
             ("problems", f"{counts['problems']:,}; list them with --problems" if counts["problems"] else "none"),
             ("features", features),
+            *model_facts(made),
         ]
     )

@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from photod.catalog import files, library, pictures
+from photod.catalog import files, library, passes, pictures, versions
 from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.duplicates.groups import regroup
 from photod.features.backends import prepare_backend
 from photod.organize.indexing import organize
 from photod.pipeline.matching import Matching
-from photod.pipeline.models import current_setup, features_of
+from photod.pipeline.models import adopt_models, current_setup, features_of
 from photod.pipeline.pool import Pool
 from photod.pipeline.record import ROTTED, record
+from photod.pipeline.retagging import retag
 from photod.pipeline.survey import Shortcuts, stamp_of, survey
 from photod.pipeline.tasks import Compare, Read, Task
 
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 # What is worked out from the catalog alone once pictures are recorded and matched. Each does only what is pending.
 FOLLOW_UPS: list[Callable[[Catalog, Config], None]] = [
+    retag,
     regroup,
     organize,
 ]
@@ -50,6 +52,7 @@ class Pipeline:
         self._shortcuts = Shortcuts(catalog)
         self._matching = Matching(catalog)
         self._pool: Pool | None = None
+        self._models: str | None = None  # the name of those that the workers have
         self._write_at = self._follow_up_at = 0.0
         self._pace: deque[tuple[float, int]] = deque(maxlen=120)
         self._moved = True
@@ -69,6 +72,8 @@ class Pipeline:
         self._workers()
 
     def survey(self, roots: Sequence[Path]) -> None:
+        if self.catalog.setting("features") and self._pool is None:
+            adopt_models(self.catalog, self.config)  # newer heads apply to old photos, even if no photo is new
         self._surveys.append(survey(self.catalog, roots, self.config.exclude, self._verify))
         self._moved = True
 
@@ -154,7 +159,7 @@ class Pipeline:
             features = features_of(self.catalog, self.config)
             prepare_backend(features, self.config.model_folder)
             self.catalog.remember("features", features)
-            setup = current_setup(self.catalog, self.config)
+            setup, self._models = adopt_models(self.catalog, self.config)
             self._pool = Pool(setup, self.config.workers, self.config.seconds_per_file)
         return self._pool
 
@@ -169,6 +174,7 @@ class Pipeline:
             self.counts["done"] += not task.again
             self.counts["analysed"] += isinstance(result, pictures.Described)
         with self.catalog.transaction():
+            self._follow_models()
             again, problems = record(self.catalog, reads)
             self._matching.record((task, result) for task, result in results if isinstance(task, Compare))
             library.note_backlog(self.catalog, self._estimate())
@@ -177,6 +183,13 @@ class Pipeline:
             log.warning("%s: %s", path, reason)
         self.notice({*again, *(self._overtaken - self._in_hand)})
         self._overtaken &= self._in_hand
+
+    def _follow_models(self) -> None:
+        """After a retraining or rollback elsewhere, what is about to be written is owed a second look."""
+        if self._pool and (name := versions.in_force(self.catalog)) != self._models:
+            passes.owe_models(self.catalog, passes.last_serial(self.catalog))
+            self._pool.renew(current_setup(self.catalog, self.config))
+            self._models = name
 
     def _estimate(self) -> library.Backlog:
         left = self.counts["found"] - self.counts["done"]

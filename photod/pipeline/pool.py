@@ -66,6 +66,12 @@ class Pool:
             self.submit(*self._retries.popleft())
         return done
 
+    def renew(self, setup: Setup) -> None:
+        """Go on with other models. Tasks that are under way are done again."""
+        self._setup = setup
+        for lane in list(self._lanes):
+            self._retire(lane)
+
     def close(self) -> None:
         """Workers only compute, so they can be killed at any moment. The pool starts new ones when given a task."""
         for lane in list(self._lanes):

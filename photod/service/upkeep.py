@@ -11,6 +11,7 @@ from photod.catalog.backups import back_up
 from photod.catalog.database import Catalog, open_catalog
 from photod.config import Config
 from photod.errors import PhotodError
+from photod.pipeline.retraining import retrain_nightly
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,7 @@ LAST_RUN = "last upkeep"
 
 CHORES: list[Callable[[Catalog, Config], object]] = [
     lambda catalog, config: back_up(catalog, config.backups),
+    retrain_nightly,
 ]
 
 

@@ -11,7 +11,7 @@ end;
 create table pairs (
     a integer not null references pictures,
     b integer not null references pictures check (a < b),
-    kind text,  -- copy, edit or retake; null only while provisional
+    kind text,  -- copy, edit or retake; null while provisional, or once retraining has ruled it out
     score real not null,
     change text not null,
     turn integer not null,  -- clockwise degrees from a to b

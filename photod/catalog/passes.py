@@ -1,0 +1,120 @@
+"""Giving tags anew from stored features, a batch at a time, so that a kill or a second process does no harm."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from photod.catalog.database import Catalog, listed
+
+MODELS = ""  # the pass that follows a change of heads or of the retake decision
+
+Tags = Mapping[tuple[int, str], float]  # confidences by picture id and tag
+
+
+@dataclass(frozen=True)
+class Pass:
+    id: int
+    tag: str
+    serial: int  # of the last picture that is done
+
+
+@dataclass(frozen=True)
+class Batch:
+    last_serial: int
+    picture_ids: list[int]
+    features: list[tuple[bytes, bytes]]  # the arguments of `Signature.from_bytes`
+
+
+def last_serial(catalog: Catalog) -> int:
+    return catalog.value("select max(serial) from fingerprints") or 0
+
+
+def owed(catalog: Catalog) -> Pass | None:
+    sql = "select * from passes where tag = ? or serial < (select max(serial) from fingerprints) order by id limit 1"
+    return next((Pass(*row) for row in catalog.rows(sql, [MODELS])), None)
+
+
+def owe_models(catalog: Catalog, after_serial: int = 0) -> None:
+    with catalog.transaction():
+        reached = catalog.column("delete from passes where tag = ? returning serial", [MODELS])
+        catalog.run("insert into passes (tag, serial) values (?, ?)", [MODELS, min([after_serial, *reached])])
+
+
+def advance(catalog: Catalog, step: Pass, serial: int) -> bool:
+    """False where another process has done this step or begun the pass again. Call it in the step's transaction."""
+    sql = "update passes set serial = ? where id = ? and serial = ?"
+    return bool(catalog.run(sql, [serial, step.id, step.serial]).rowcount)
+
+
+def finish(catalog: Catalog, step: Pass) -> bool:
+    return bool(catalog.run("delete from passes where id = ?", [step.id]).rowcount)
+
+
+def batches(catalog: Catalog, after_serial: int, size: int, grids: bool = False) -> Iterator[Batch]:
+    grid = "(select grid from grids g where g.picture_id = f.picture_id)" if grids else "x''"
+    sql = f"""select serial, picture_id, summary, {grid} from fingerprints f cross join summaries using (picture_id)
+        where serial > ? order by serial limit ?"""
+    while rows := catalog.rows(sql, [after_serial, size]):
+        after_serial = rows[-1][0]
+        yield Batch(after_serial, [row[1] for row in rows], [row[2:] for row in rows])
+
+
+def picture_count(catalog: Catalog) -> int:
+    return catalog.value("select count(picture_id) from fingerprints")
+
+
+def sample(catalog: Catalog, count: int, but: Iterable[int] = ()) -> list[tuple[bytes, bytes]]:
+    """The features of some pictures, drawn by content hash: at random, yet the same each time."""
+    rows = catalog.run(
+        """select summary, grid from pictures p
+        cross join fingerprints f on f.picture_id = p.id
+        cross join summaries using (picture_id) cross join grids using (picture_id)
+        where p.id not in (select value from json_each(?)) order by sha256 limit ?""",
+        [listed(but), count],
+    )
+    return [(summary, grid) for summary, grid in rows]
+
+
+def write_tags(catalog: Catalog, picture_ids: Iterable[int], tags: Tags, taught: str | None = None) -> None:
+    """Make these the pictures' tags from the heads, or their one taught tag. Only differences are written."""
+    source = "model" if taught is None else "taught"
+    rows = catalog.run(
+        """select picture_id, tag, confidence from tags
+        where picture_id in (select value from json_each(?1)) and source = ?2 and (?3 is null or tag = ?3)""",
+        [listed(picture_ids), source, taught],
+    )
+    held = {(picture_id, tag): confidence for picture_id, tag, confidence in rows}
+    catalog.run_many("delete from tags where picture_id = ? and tag = ?", held.keys() - tags.keys())
+    catalog.run_many(
+        "insert into tags values (?, ?, ?, ?) on conflict do update set confidence = excluded.confidence",
+        ((*key, confidence, source) for key, confidence in tags.items() if held.get(key) != confidence),
+    )
+
+
+def write_near_misses(catalog: Catalog, picture_ids: Iterable[int], tag: str, chances: Mapping[int, float]) -> None:
+    sql = "delete from near_misses where tag = ? and picture_id in (select value from json_each(?))"
+    catalog.run(sql, [tag, listed(picture_ids)])
+    catalog.run_many("insert into near_misses values (?, ?, ?)", ((tag, *item) for item in chances.items()))
+
+
+def decided_pairs(catalog: Catalog, measure_count: int) -> list[tuple[int, int, list[float]]]:
+    """The pairs that the retake decision settled and the user has not."""
+    rows = catalog.run(
+        """select a, b, measures from pairs
+        where json_array_length(measures) = ? and coalesce(kind, 'retake') = 'retake'
+            and not exists (select 1 from verdicts v where v.a = pairs.a and v.b = pairs.b)""",
+        [measure_count],
+    )
+    return [(a, b, json.loads(measures)) for a, b, measures in rows]
+
+
+def rescore_pairs(catalog: Catalog, scores: Iterable[tuple[int, int, float]]) -> None:
+    """A pair that is no retake any more keeps its row, without a kind, so that a rollback brings it back."""
+    rows = [
+        {"a": a, "b": b, "score": round(score, 3), "kind": "retake" if score >= 0.5 else None} for a, b, score in scores
+    ]
+    changed = "a = :a and b = :b and (kind is not :kind or abs(score - :score) > 0.002)"
+    regroup = f"insert into regroupings select a from pairs where {changed} and kind is not :kind"
+    catalog.run_many(regroup, rows)
+    catalog.run_many(regroup.replace("select a", "select b"), rows)
+    catalog.run_many(f"update pairs set kind = :kind, score = :score where {changed}", rows)

@@ -1,0 +1,136 @@
+"""Carrying out `retrain`: gather the samples, try an update of each head, and keep what does better."""
+
+import hashlib
+import json
+import logging
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from photod.catalog import passes, versions
+from photod.catalog.database import Catalog
+from photod.classify.model import Model
+from photod.classify.retraining.trial import Learner, Lesson, Trial, try_update
+from photod.classify.tags import LABELLED
+from photod.config import Config
+from photod.duplicates.decide import Decision
+from photod.duplicates.groups import regroup
+from photod.errors import PhotodError
+from photod.features.signature import features_from
+from photod.learn.codebook import Array
+from photod.pipeline.models import adopt_models, origin_of, original_setup
+from photod.pipeline.retagging import retag
+from photod.pipeline.samples import ORIENTATION, RETAKES, Sample, gather_samples
+from photod.pipeline.tasks import Setup
+from photod.pipeline.teaching import refresh_taught
+
+log = logging.getLogger(__name__)
+
+LIBRARY = 300  # unlabelled photos whose tags an update tries not to disturb
+RETAKE_TOLERANCE = 2
+_LAST_TRIED = "samples last tried"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    trials: list[Trial]
+    version: int | None  # the one that was put in force
+
+
+def retrain(catalog: Catalog, config: Config) -> Outcome | None:
+    """None where there is nothing new to learn from. Call `retag` afterwards."""
+    original, (current, name) = original_setup(catalog, config), adopt_models(catalog, config)
+    origin, samples = origin_of(original), gather_samples(catalog, original)
+    keys = {head: [sample.key for sample in own] for head, own in samples.items()}
+    digest = hashlib.sha256(json.dumps([origin, keys]).encode()).hexdigest()
+    if not keys or digest == catalog.setting(_LAST_TRIED):
+        return None
+
+    learned = active.learned if (active := versions.active(catalog, origin)) else {}
+    library = features_from([summary for summary, _ in passes.sample(catalog, LIBRARY)])
+    first, judges, trials = _judges(original), _judges(current), []
+    for head, own in samples.items():
+        lesson = _lesson(own, set(learned.get(head, ())))
+        if tried := try_update(head, _learner(head, first[head], lesson, library), judges[head], lesson):
+            trials.append(tried[0])
+            judges[head] = tried[1] if tried[0].accepted else judges[head]
+
+    gains = {trial.head: keys[trial.head] for trial in trials if trial.accepted}
+    with catalog.transaction():
+        if versions.in_force(catalog) != name:
+            raise PhotodError("another photod changed the models meanwhile; run `photod retrain` again")
+        catalog.remember(_LAST_TRIED, digest)
+        if not trials:
+            return Outcome([], None)
+        models = _assembled(current, judges) if gains else None
+        version = versions.add(catalog, origin, list(map(asdict, trials)), learned | gains if gains else {}, models)
+    return Outcome(trials, version if gains else None)
+
+
+def roll_back(catalog: Catalog, config: Config) -> tuple[int, int | None]:
+    """The version that was withdrawn, and the one in force now: None for the original models."""
+    origin = origin_of(original_setup(catalog, config))
+    if (withdrawn := versions.roll_back(catalog, origin)) is None:
+        raise PhotodError("there is nothing to roll back: no retrained version is in force")
+    active = versions.active(catalog, origin)
+    return withdrawn, active.id if active else None
+
+
+def retrain_nightly(catalog: Catalog, config: Config) -> None:
+    if config.retrain_at == "never":
+        return
+    if (outcome := retrain(catalog, config)) and outcome.version:
+        gains = ", ".join(trial.head for trial in outcome.trials if trial.accepted)
+        log.info("retrained: version %d is better at %s", outcome.version, gains)
+    refresh_taught(catalog, config)
+    retag(catalog, config)
+    regroup(catalog, config)
+
+
+def decision_learner(original: Decision) -> Learner[Decision]:
+    # The posterior's precision holds the moments of the training pairs that were close calls. They stand in for them.
+    moments = original.precision / original.precision[-1, -1]
+    mean = moments[-1, :-1]
+    drawn = np.random.default_rng(0).multivariate_normal(mean, moments[:-1, :-1] - np.outer(mean, mean), 4000)
+    pairs = drawn * original.scale + original.centre
+    truth = original.probability(pairs)
+
+    def posteriors(decision: Decision, measures: Array) -> Array:
+        chances = decision.probability(measures)
+        return np.stack([1 - chances, chances])
+
+    def general(decision: Decision) -> float:
+        return 100 * float(np.where(decision.probability(pairs) >= 0.5, truth, 1 - truth).mean())
+
+    return Learner(original, original.updated, posteriors, general, RETAKE_TOLERANCE)
+
+
+def _lesson(samples: list[Sample], learned: set[str]) -> Lesson:
+    rows = ((sample.features, sample.label, sample.group, sample.key not in learned) for sample in samples)
+    return Lesson(*map(np.array, zip(*rows, strict=True)))
+
+
+def _judges(setup: Setup) -> dict[str, Any]:
+    """All that can be retrained, by name."""
+    model = Model.from_bytes(setup.heads)
+    others = {ORIENTATION: model.orientation.head, RETAKES: Decision.from_bytes(setup.decision)}
+    return {head: model.head(head) for head in LABELLED} | others
+
+
+def _assembled(setup: Setup, judges: dict[str, Any]) -> tuple[bytes, bytes]:
+    model = Model.from_bytes(setup.heads)
+    model = replace(model, orientation=replace(model.orientation, head=judges[ORIENTATION]))
+    for head in LABELLED:
+        model = model.with_head(head, judges[head])
+    return model.to_bytes(), judges[RETAKES].to_bytes()
+
+
+def _learner(head: str, original: Any, lesson: Lesson, library: Array) -> Learner[Any]:
+    if head == RETAKES:
+        return decision_learner(original)
+    from photod.classify.retraining.heads import head_learner  # loads scikit-learn
+
+    if head == ORIENTATION or not len(library):  # no other photos have these features
+        library = lesson.features[:: 1 + len(lesson.labels) // LIBRARY]
+    return head_learner(original, library)
