@@ -39,7 +39,7 @@ class Weights:
     same_place: float = 0.1
 
 
-WEIGHTS = {"network": Weights(1.9, 0.1, 0.4, 2.6), "classic": Weights(1.9, 0.1, 0.4, 2.6)}
+WEIGHTS = {"network": Weights(1.9, 0.1, 0.4, 2.6), "classic": Weights(2.0, 0.06, 0.21, 1.75)}
 
 
 def cluster(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> list[list[int]]:

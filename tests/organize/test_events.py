@@ -88,3 +88,12 @@ def test_a_wrong_edit_gets_a_message_and_changes_nothing(trip):
     assert "too long" in trip.run("events", "rename", "1", "x" * 20_000, code=1).stderr
     assert rows(trip) == before
     assert "nothing to undo" in trip.run("undo", code=1).stderr
+
+
+def test_a_tag_of_your_own_is_found_and_names_its_event(trip):
+    trip.run("tag", at(trip, "tower"), at(trip, "rocket"), "--add", "tall things")
+    assert found(trip, "tall") == found(trip, 'object:"tall thing"') == ["rocket", "tower"]
+    assert "tall things" in trip.json("events")[2]["name"]
+    trip.run("undo")
+    assert found(trip, "tall") == []
+    assert "tall things" not in trip.json("events")[2]["name"]

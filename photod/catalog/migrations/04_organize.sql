@@ -121,11 +121,21 @@ end;
 create trigger cluster_withdrawn_pin after delete on event_pins begin
     insert into pending values ('event', old.picture_id) on conflict do nothing;
 end;
-create trigger name_event_by_new_tag after insert on user_tags begin
-    update events set stale = 1 where id = (select event_id from timeline where picture_id = new.picture_id);
+create trigger name_event_by_new_tag after insert on tags begin
+    update events set stale = 1
+    where not stale and id = (select event_id from timeline where picture_id = new.picture_id);
 end;
-create trigger name_event_by_withdrawn_tag after delete on user_tags begin
-    update events set stale = 1 where id = (select event_id from timeline where picture_id = old.picture_id);
+create trigger name_event_by_lost_tag after delete on tags begin
+    update events set stale = 1
+    where not stale and id = (select event_id from timeline where picture_id = old.picture_id);
+end;
+create trigger name_event_by_new_correction after insert on user_tags begin
+    update events set stale = 1
+    where not stale and id = (select event_id from timeline where picture_id = new.picture_id);
+end;
+create trigger name_event_by_withdrawn_correction after delete on user_tags begin
+    update events set stale = 1
+    where not stale and id = (select event_id from timeline where picture_id = old.picture_id);
 end;
 insert or ignore into pending select 'sidecar', picture_id from files;
 
