@@ -18,7 +18,7 @@ import simplejpeg
 from photod.classify.model import Model
 from photod.duplicates import decide
 from photod.duplicates.candidates import shortlist
-from photod.duplicates.compare import Judge
+from photod.duplicates.compare import DOUBTFUL, Judge
 from photod.duplicates.decide import Decision
 from photod.duplicates.fingerprint import CODE_RADII, index_codes
 from photod.duplicates.loose import read_shot
@@ -34,6 +34,7 @@ LABELS = {"retake": 1, "different": 0, "unsure": 0.5}
 
 @dataclass(frozen=True)
 class Pairs:
+    at_first_sight: np.ndarray  # the measures after the quick alignment
     measures: np.ndarray
     settled: np.ndarray  # 1 or 0 where a rule gives the verdict whatever the decision says, else NaN
     label: np.ndarray
@@ -70,7 +71,7 @@ def measure(rows, shots, judge):
         measures.append(judge.measure(a, b))
         settled.append(0 if not shortlist(a, [b], {b.sha256}) else np.nan if verdict.measures else bool(verdict.kind))
     return Pairs(
-        np.array(measures),
+        *np.array(measures).swapaxes(0, 1),
         np.array(settled, float),
         np.array([LABELS[row["label"]] for row in rows]),
         np.array([row["set"] == "composite" for row in rows]),
@@ -86,10 +87,15 @@ def fit(pairs, names=MEASURES, among=slice(None)):
 
 
 def held_out(pairs, names, seed):
+    """Each pair's score, by a decision that has not seen its group. As in the judge, only doubt earns a second look."""
     fold = np.random.default_rng(seed).permutation(pairs.group.max() + 1)[pairs.group] % FOLDS
-    measures, chance = pairs.measures[:, [MEASURES.index(name) for name in names]], np.zeros(len(fold))
+    columns, chance = [MEASURES.index(name) for name in names], np.zeros(len(fold))
     for left_out in range(FOLDS):
-        chance[fold == left_out] = fit(pairs, names, fold != left_out).probability(measures[fold == left_out])
+        decision, judged = fit(pairs, names, fold != left_out), fold == left_out
+        first, second = (
+            decision.probability(each[judged][:, columns]) for each in (pairs.at_first_sight, pairs.measures)
+        )
+        chance[judged] = np.where((DOUBTFUL[0] < first) & (first < DOUBTFUL[1]), second, first)
     return chance
 
 

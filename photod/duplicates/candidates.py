@@ -8,7 +8,7 @@ import numpy as np
 from photod.duplicates.circumstances import far_apart
 from photod.duplicates.fingerprint import layout_likeness
 from photod.duplicates.shot import Shot
-from photod.features.description import GRID, REGIONS, Floats
+from photod.duplicates.subjects import paired_share
 
 MOST_CANDIDATES = 8
 SAME_LAYOUT = 0.98  # enough alone: an embedding moves far when a copy is toned, or its orientation misjudged
@@ -36,23 +36,11 @@ def shortlist(shot: Shot, neighbours: Sequence[Shot], in_sequence: Set[str]) -> 
         hinted = other.sha256 in in_sequence or layout[number] >= CLOSE_LAYOUT
         needed = KIN_IF_FAR_APART if far_apart(shot, other) else KIN_IF_HINTED if hinted else KIN
         needed -= TURNED_ALLOWANCE * (shot.rotation != other.rotation)
-        return content[number] + PAIRED_CELLS * _paired_share(shot, other) >= needed
+        first, second = sorted((shot, other), key=lambda each: each.sha256)
+        return content[number] + PAIRED_CELLS * paired_share(first.signature, second.signature) >= needed
 
     possible = np.flatnonzero((content >= LEAST_CONTENT) | (layout >= SAME_LAYOUT)).tolist()
     # Layout counts by its distance from perfect, so that a copy outranks the frames of a burst.
     promise = content - 0.1 * np.log(np.maximum(1 - layout, 1e-5))
     ranked = sorted(possible, key=lambda number: (-promise[number], neighbours[number].sha256))
     return [neighbours[number] for number in islice(filter(worth_comparing, ranked), MOST_CANDIDATES)]
-
-
-def _paired_share(a: Shot, b: Shot) -> float:
-    """The share of cells that are each other's best match. Two kitchens have like embeddings, but few of these."""
-    first, second = (_cells(shot) for shot in sorted((a, b), key=lambda shot: shot.sha256))
-    similarity = first @ second.T
-    return float((similarity.argmax(axis=0)[similarity.argmax(axis=1)] == np.arange(len(first))).mean())
-
-
-def _cells(shot: Shot) -> Floats:
-    cells = shot.signature.grid[..., len(REGIONS) :].reshape(GRID * GRID, -1)
-    cells = cells - cells.mean(axis=0)
-    return cells / (np.linalg.norm(cells, axis=1, keepdims=True) + 1e-6)

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-import numpy as np
-
 from photod.classify.model import Model
 from photod.duplicates import copies, documents, edits, wording
 from photod.duplicates.align import Alignment, align_blocks, align_quickly, align_thoroughly, align_whole
@@ -23,7 +21,7 @@ from photod.features.description import Pixels, turned
 KEPT_PICTURES = 24
 SURE = 0.99
 PLENTY_OF_POINTS = 40
-DOUBTFUL = (0.01, 0.9)  # scores that a better alignment may overturn
+DOUBTFUL = (0.03, 0.85)  # scores that a better alignment may overturn
 
 
 class Judge:
@@ -45,13 +43,12 @@ class Judge:
             return comparison.amended(turn=-verdict.turn % 360)
         return comparison
 
-    def measure(self, a: Shot, b: Shot) -> tuple[float, ...]:
-        """What a decision is fitted to: its input, even for a pair that would be settled without it."""
+    def measure(self, a: Shot, b: Shot) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """For fitting a decision: its input at first sight and after a thorough alignment, whatever rule applies."""
         pair = self._pair(a, b)
-        alignment = align_quickly(pair.first, pair.second)
-        if _is_weak(alignment):
-            alignment = align_thoroughly(pair.first, pair.second) or alignment
-        return self._weigh(pair, alignment, None).verdict.measures
+        quick = align_quickly(pair.first, pair.second)
+        thorough = (align_thoroughly(pair.first, pair.second) if _is_weak(quick) else None) or quick
+        return self._weigh(pair, quick, None).verdict.measures, self._weigh(pair, thorough, None).verdict.measures
 
     def _pair(self, *shots: Shot) -> Pair:
         a, b = sorted(shots, key=lambda shot: shot.sha256)
@@ -130,10 +127,10 @@ class Judge:
 
     def _describe(self, shot: Shot, rotation: int) -> Cells:
         view = self._view(shot)
-        description = self._backend.describe(turned(view.preview, rotation))
-        quarters = (shot.rotation - rotation) // 90
-        regions = {name: np.rot90(chances, quarters) for name, chances in self._model.regions(shot.signature).items()}
-        return cells_of(description, turned(view.miniature, rotation), regions)
+        signature = shot.signature
+        if rotation != shot.rotation:
+            signature = self._backend.sign(self._backend.describe(turned(view.preview, rotation)))
+        return cells_of(signature, turned(view.miniature, rotation), self._model.regions(signature))
 
     def _are_documents(self, pair: Pair) -> bool:
         return all(documents.is_document(*each, self._model) for each in ((pair.a, pair.first), (pair.b, pair.second)))
@@ -144,7 +141,7 @@ def _is_weak(alignment: Alignment | None) -> bool:
 
 
 def _plainly_retaken(alignment: Alignment, changes: Changes) -> bool:
-    """The same view, in which next to nothing changed: the network need not be asked."""
+    """The same view, in which next to nothing changed: there is nothing to weigh."""
     steady = len(alignment.matches) >= PLENTY_OF_POINTS / 2 and alignment.skew < 0.05
     return steady and min(alignment.shares) > 0.75 and changes.share < 0.015
 

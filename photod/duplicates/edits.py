@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from photod.duplicates.align import Alignment, align_whole, corners, project
+from photod.duplicates.align import Alignment, Matrix, align_whole, corners, project
+from photod.duplicates.changes import Mask
 from photod.duplicates.fingerprint import layout_likeness
 from photod.duplicates.pair import Pair
-from photod.duplicates.view import Grey, laid_over
+from photod.duplicates.view import Grey, View, laid_over
 from photod.features.description import Floats
 
 SLACK = 0.7  # pixels by which frames may disagree and still coincide
@@ -42,62 +43,56 @@ def find_sheet(pair: Pair, rough: Alignment | None) -> Sheet | None:
 
 
 def _as_sheets(pair: Pair, rough: Alignment) -> Sheet | None:
-    a, b = pair.first, pair.second
     if rough.skew > 0.05 or max(rough.shares) < 0.8:
         return None
     # Work in the view that shows things smaller: the other can be blurred to match it, not the reverse.
-    backwards = rough.scale < 1
-    base, moved = (b, a) if backwards else (a, b)
-    matrix = np.linalg.inv(rough.matrix) if backwards else rough.matrix
-    excess = max(rough.scale, 1 / rough.scale)
+    backwards, excess = rough.scale < 1, max(rough.scale, 1 / rough.scale)
+    base, moved = (pair.second, pair.first) if backwards else (pair.first, pair.second)
+    start = np.linalg.inv(rough.matrix) if backwards else rough.matrix
     source = np.asarray(cv2.GaussianBlur(moved.grey, (0, 0), 0.5 * np.sqrt(excess**2 - 1) + 0.01), np.uint8)
+    landing, margin = project(start, _cell_centres(base.size)), 0.7 * CELL * excess
+    inside = ((landing > margin) & (landing < np.array(moved.size) - margin)).all(axis=1)
 
-    centres = _cell_centres(base.size)
-    landing = project(matrix, centres)
-    inside = ((landing > CELL * excess * 0.7) & (landing < np.array(moved.size) - CELL * excess * 0.7)).all(axis=1)
-    detail = _detail(base.grey)
-    places = centres[inside & (_cells(detail * detail) > 1)]
-    if len(places) < FEWEST_CELLS:
+    matrix = _refined(base, source, start, inside, tolerance=0.5 * excess)
+    if matrix is None:
         return None
-    tracked, _, _ = cv2.calcOpticalFlowPyrLK(
-        _evened(detail),
-        _evened(_detail(laid_over(source, matrix, base.size, cv2.INTER_CUBIC))),
-        places,
-        places.copy(),
-        winSize=(15, 15),
-        maxLevel=1,
-    )
-    affine, _ = cv2.estimateAffine2D(
-        places, project(matrix, np.asarray(tracked, np.float32)), ransacReprojThreshold=0.5 * excess
-    )
-    if affine is None or abs(np.linalg.det(affine[:, :2])) < 0.1:
-        return None
-    matrix = np.vstack([affine, [0, 0, 1]])
-    laid = laid_over(source, matrix, base.size, cv2.INTER_CUBIC)
-    other = _detail(laid)
-    power, other_power = _cells(detail * detail), _cells(other * other)
-    # Brightening burns detail out of the highlights, so only cells that have some in both pictures can testify.
-    telling = inside & (np.minimum(power, other_power) > 1)
-    if telling.sum() < FEWEST_CELLS:
-        return None
-    correlation = _cells(detail * other) / np.sqrt((power + 0.1) * (other_power + 0.1))
-    shades = np.array([_cells(grey.astype(np.float32)) for grey in (base.grey, laid)])
-    unclipped = ((shades > 8) & (shades < 240)).all(axis=0)
-    foreign = inside & unclipped & (np.maximum(power, other_power) > 6) & (correlation < 0.6)
-    density = cv2.blur(
-        foreign.reshape(base.size[1] // CELL, -1).astype(np.float32), (5, 5), borderType=cv2.BORDER_CONSTANT
-    )
-    exact = replace(rough, matrix=np.linalg.inv(matrix) if backwards else matrix)
-    agreement, intruded = float((correlation[telling] > 0.75).mean()), bool(density.max() > 0.62)
+    agreement, intruded = _in_step(base.grey, laid_over(source, matrix, base.size, cv2.INTER_CUBIC), inside)
     if agreement < ONE_EXPOSURE:
         return None
+    exact = replace(rough, matrix=np.linalg.inv(matrix) if backwards else matrix)
     # A print never lies quite the same way twice, and its scans are cut to nearly the same frame.
-    rescanned = (
-        exact.tilt > 0.1
-        and min(exact.shares) > 0.85
-        and not any(shot.metadata.camera_oriented for shot in (pair.a, pair.b))
-    )
+    from_a_camera = pair.a.metadata.camera_oriented or pair.b.metadata.camera_oriented
+    rescanned = exact.tilt > 0.1 and min(exact.shares) > 0.85 and not from_a_camera
     return Sheet(exact, agreement, intruded, is_edit=any(_nesting(exact)) and not intruded and not rescanned)
+
+
+def _refined(base: View, source: Grey, start: Matrix, inside: Mask, tolerance: float) -> Matrix | None:
+    """An affine map from the base to the source, true to a fraction of a pixel, from tracking each detailed cell."""
+    detail = _detail(base.grey)
+    places = _cell_centres(base.size)[inside & (_cells(detail * detail) > 1)]
+    if len(places) < FEWEST_CELLS:
+        return None
+    pictures = _evened(detail), _evened(_detail(laid_over(source, start, base.size, cv2.INTER_CUBIC)))
+    tracked = cv2.calcOpticalFlowPyrLK(*pictures, places, places.copy(), winSize=(15, 15), maxLevel=1)[0]
+    targets = project(start, np.asarray(tracked, np.float32))
+    affine, _ = cv2.estimateAffine2D(places, targets, ransacReprojThreshold=tolerance)
+    return None if affine is None or np.linalg.det(affine[:, :2]) < 0.1 else np.vstack([affine, [0, 0, 1]])
+
+
+def _in_step(first: Grey, second: Grey, inside: Mask) -> tuple[float, bool]:
+    """The share of cells whose detail agrees, and whether those that disagree form a bulky patch."""
+    one, other = _detail(first), _detail(second)
+    power = np.array([_cells(one * one), _cells(other * other)])
+    correlation = _cells(one * other) / np.sqrt((power + 0.1).prod(axis=0))
+    # Brightening burns detail out of the highlights, so only cells that have some in both pictures can testify.
+    telling = inside & (power.min(axis=0) > 1)
+    if telling.sum() < FEWEST_CELLS:
+        return 0, False
+    shades = np.array([_cells(grey.astype(np.float32)) for grey in (first, second)])
+    foreign = inside & ((shades > 8) & (shades < 240)).all(axis=0) & (power.max(axis=0) > 6) & (correlation < 0.6)
+    patch = cv2.blur(foreign.reshape(len(first) // CELL, -1).astype(np.float32), (5, 5), borderType=cv2.BORDER_CONSTANT)
+    # A line of lettering fills at most three of the five rows.
+    return float((correlation[telling] > 0.75).mean()), bool(patch.max() > 0.62)
 
 
 def name_edit(pair: Pair, sheet: Sheet) -> str:

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from photod.features.description import GRID, Description, Floats, Pixels
+from photod.features.description import GRID, REGIONS, Floats, Pixels
+from photod.features.signature import Signature
 
 PLACES = ((np.stack(np.meshgrid(np.arange(GRID), np.arange(GRID)), axis=2).reshape(-1, 2) + 0.5) / GRID - 0.5).astype(
     np.float32
@@ -46,12 +48,18 @@ class Subjects:
     clothes: float  # the colour distance between people's cells and their matches
 
 
-def cells_of(description: Description, miniature: Pixels, regions: Mapping[str, Floats]) -> Cells:
-    features = description.grid.reshape(GRID * GRID, -1).astype(np.float32)
+def paired_share(a: Signature, b: Signature) -> float:
+    """The share of cells that are each other's best match. Two kitchens have like embeddings, but few of these."""
+    first, second = (_unit(cells - cells.mean(axis=0)) for cells in (_appearance(a), _appearance(b)))
+    return float(_mutual(first @ second.T).mean())
+
+
+def cells_of(signature: Signature, miniature: Pixels, regions: Mapping[str, Floats]) -> Cells:
+    features = _appearance(signature)
     colours = cv2.cvtColor(cv2.resize(miniature, (GRID, GRID), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2YCrCb)
     return Cells(
-        description.embedding,
-        features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-6),
+        signature.embedding,
+        _unit(features),
         colours.reshape(-1, 3).astype(np.float32),
         np.maximum(regions["sky"], regions["vegetation"]).ravel(),
         regions["people"].ravel(),
@@ -106,13 +114,24 @@ def _search(own: Cells, other: Cells, similarity: Floats) -> _Search:
     )
 
 
+def _appearance(signature: Signature) -> Floats:
+    return signature.grid[..., len(REGIONS) :].reshape(GRID * GRID, -1)
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
+
+
+def _mutual(similarity: Floats) -> NDArray[np.bool_]:
+    return similarity.argmax(axis=0)[similarity.argmax(axis=1)] == np.arange(len(similarity))
+
+
 def _disorder(similarity: Floats) -> float:
     """Fit one affine motion to the cells that choose each other, giving less weight to those that miss it."""
-    forth, back = similarity.argmax(axis=1), similarity.argmax(axis=0)
-    mutual = back[forth] == np.arange(len(forth))
+    mutual = _mutual(similarity)
     if mutual.sum() < 8:
         return 0.2
-    source, target = np.c_[PLACES[mutual], np.ones(mutual.sum())], PLACES[forth[mutual]]
+    source, target = np.c_[PLACES[mutual], np.ones(mutual.sum())], PLACES[similarity.argmax(axis=1)[mutual]]
     weights = np.ones((len(source), 1))
     for _ in range(5):
         motion = np.linalg.lstsq(source * weights, target * weights)[0]

@@ -12,6 +12,7 @@ from photod.features.description import Floats, Pixels
 
 SIDE = 400
 MINIATURE = 36
+SIFT_SCALE = 0.7
 Grey = NDArray[np.uint8]
 
 
@@ -67,17 +68,21 @@ class View:
     @cached_property
     def quick_points(self) -> Points:
         detector = cv2.ORB.create(300, scaleFactor=1.3, nlevels=3, edgeThreshold=16, patchSize=25, fastThreshold=14)
-        return self._points(detector, cv2.NORM_HAMMING)
+        return _points(self.levelled, detector, cv2.NORM_HAMMING)
 
     @cached_property
     def thorough_points(self) -> Points:
-        points = self._points(cv2.SIFT.create(900, contrastThreshold=0.015), cv2.NORM_L2)
+        # SIFT begins by doubling the picture, which is most of its cost.
+        size = round(self.size[0] * SIFT_SCALE), round(self.size[1] * SIFT_SCALE)
+        points = _points(resized(self.levelled, *size), cv2.SIFT.create(900, contrastThreshold=0.015), cv2.NORM_L2)
+        places = (points.places + 0.5) * (np.array(self.size, np.float32) / np.array(size, np.float32)) - 0.5
         # Square roots of the histograms (RootSIFT) tell true matches from false ones better.
         histograms = points.descriptors.astype(np.float32)
-        return Points(points.places, np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1)), points.norm)
+        return Points(places, np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1)), points.norm)
 
-    def _points(self, detector: cv2.Feature2D, norm: int) -> Points:
-        found, descriptors = detector.detectAndCompute(self.levelled, None)
-        if not found:
-            return Points(np.empty((0, 2), np.float32), np.empty((0, 1), np.uint8), norm)
-        return Points(np.asarray(cv2.KeyPoint.convert(found), np.float32), descriptors, norm)
+
+def _points(grey: Grey, detector: cv2.Feature2D, norm: int) -> Points:
+    found, descriptors = detector.detectAndCompute(grey, None)
+    if not found:
+        return Points(np.empty((0, 2), np.float32), np.empty((0, 1), np.uint8), norm)
+    return Points(np.asarray(cv2.KeyPoint.convert(found), np.float32), descriptors, norm)
