@@ -20,10 +20,10 @@ from photod.config import Config
 NAME = ".photod-trash"
 
 
-def home_for(catalog: Catalog, config: Config, folder: Path) -> Path:
+def home_for(folder: Path, config: Config, outermost: Sequence[Path]) -> Path:
     """Where the trash for a folder's files goes: the top of the library, or as near it as a rename can reach."""
     line = [*reversed(folder.parents), folder]
-    shared = Path(os.path.commonpath([folder, *trash.outermost_paths(catalog)]))
+    shared = Path(os.path.commonpath([folder, *outermost]))
     top = next((step for step in line if step in config.folders), shared)
     start = max(index for index, step in enumerate(line) if step == top or step in _mount_points())
     return next((step for step in line[max(start, 1) : -1] if _suits(step, folder.stat())), folder)

@@ -46,6 +46,7 @@ class Mover:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._digests = disk.Digests()
+        self._outermost = trash.outermost_paths(session.catalog)
         self._batch = f"{time.strftime('%Y-%m-%d_%H%M%S')}_{secrets.token_hex(3)}"
         self.moved: list[Entry] = []
         self.held: Reasons = []
@@ -72,7 +73,7 @@ class Mover:
         if verdicts.are_kept_apart(catalog, member.picture.id, keeper.picture.id):
             raise _Held("you chose to keep it")
         hashes = self._verified(spare, picked)
-        home = bins.home_for(catalog, config, member.path.parent)
+        home = bins.home_for(member.path.parent, config, self._outermost)
         action_id, entries = self._session.action_id, list[Entry]()
         with catalog.transaction():
             for path, sha256 in hashes.items():

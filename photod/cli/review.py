@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 @click.command("review")
 @click.option("--restart", is_flag=True, help="Show the groups that were skipped too.")
+@click.option("--blocks", is_flag=True, help="Draw in coloured blocks, whatever the terminal says that it can show.")
 @with_group_scope
 @with_config
-def command(config: Config, scope: "Scope", restart: bool) -> None:
+def command(config: Config, scope: "Scope", restart: bool, blocks: bool) -> None:
     """Go through the duplicates on a full screen, a key for each decision.
 
     Enter keeps the keeper and moves the others to the trash; ? lists the keys. It resumes where it stopped, and may
@@ -41,7 +42,7 @@ def command(config: Config, scope: "Scope", restart: bool) -> None:
             if not queue:
                 print(unfinished(catalog) or "There is nothing to review.")
                 return
-            app = Review(catalog, config, queue, clerk)
+            app = Review(catalog, config, queue, clerk, blocks)
             app.run()
     for _, outcome in app.history:
         for problem in outcome.result().problems:

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import pty
+import re
 import select
 import shutil
 from contextlib import asynccontextmanager, closing, suppress
@@ -154,7 +155,7 @@ async def test_the_highlighted_photo_is_handed_to_the_system_viewer(library, tmp
 )
 def test_pictures_are_drawn_in_the_best_way_that_the_terminal_offers(library, attributes, kitty, picture):
     ours, theirs = pty.openpty()
-    env = {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
+    env = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "COLUMNS": "80", "LINES": "24"}
     process = library.start("review", stdin=theirs, stdout=theirs, stderr=theirs, env=env)
     os.close(theirs)
     answers = {b"\x1b[c": b"\x1b[?%sc" % attributes, b"\x1b[16t": b"\x1b[6;20;10t"}
@@ -171,6 +172,8 @@ def test_pictures_are_drawn_in_the_best_way_that_the_terminal_offers(library, at
     finally:
         process.kill()
         os.close(ours)
+    foreground, background = re.search(rb"38;2;([\d;]+);48;2;([\d;]+)mq", seen).groups()
+    assert foreground != background
     assert b"3 files" in seen.rpartition(b"Decided")[2]
 
 

@@ -44,6 +44,7 @@ class Review(App[None]):
     TITLE = "photod review"
     ENABLE_COMMAND_PALETTE = False
     CSS = """
+    Screen { color: $foreground; }  /* the app's own comes too late for the first frame in sixel mode */
     #heading { height: 1; background: $panel; text-wrap: nowrap; }
     #cards, #end { height: 1fr; }
     #end { content-align: center middle; text-align: center; }
@@ -66,10 +67,10 @@ class Review(App[None]):
         Binding("q,Q,ctrl+c", "quit"),
     ]
 
-    def __init__(self, catalog: Catalog, config: Config, queue: Queue, clerk: Clerk) -> None:
+    def __init__(self, catalog: Catalog, config: Config, queue: Queue, clerk: Clerk, blocks: bool = False) -> None:
         super().__init__()
         self._catalog, self._config, self._queue, self._clerk = catalog, config, queue, clerk
-        self._cards = [Card() for _ in range(_MOST_CARDS)]
+        self._cards = [Card(blocks) for _ in range(_MOST_CARDS)]
         self._heading, self._end, self._status = Static(id="heading"), Static(id="end"), Static(id="status")
         self._row = Horizontal(*self._cards, id="cards")
         self.desk: Desk | None = None

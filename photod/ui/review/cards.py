@@ -24,9 +24,12 @@ class Card(Vertical):
     Card > .notes { height: 3; color: $warning; text-overflow: ellipsis; }
     """
 
-    def compose(self) -> ComposeResult:
-        self._picture = picture_widget()
+    def __init__(self, blocks: bool) -> None:
+        super().__init__()
+        self._picture = picture_widget(blocks)
         self._facts, self._notes = Static(classes="facts"), Static(classes="notes")
+
+    def compose(self) -> ComposeResult:
         yield Container(self._picture)
         yield self._facts
         yield self._notes

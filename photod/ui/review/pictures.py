@@ -75,9 +75,9 @@ def _colour(packed: int) -> Color:
     return Color.from_rgb(*packed.to_bytes(3))
 
 
-def picture_widget() -> Blocks | SixelImage | TGPImage:
+def picture_widget(blocks: bool) -> Blocks | SixelImage | TGPImage:
     real = {renderables.SixelImage: SixelImage, renderables.TGPImage: TGPImage}.get(renderables.Image)
-    if real is None:
+    if blocks or real is None:
         return Blocks()
     widget = real()
     widget.styles.width = widget.styles.height = "auto"
