@@ -55,6 +55,8 @@ def merged(packet: bytes, properties: Properties) -> bytes:
     """A text takes the place of the packet's own, and a list is added to it. A damaged packet is started afresh."""
     try:
         document = minidom.parseString(packet[: packet.rfind(b">") + 1], forbid_dtd=True)
+        if [root.tagName for root in document.getElementsByTagNameNS(_RDF, "RDF")] != ["rdf:RDF"]:
+            raise CannotPatch
         joined = {name: _joined(_take_out(document, name), value) for name, value in properties.items()}
         return _extended("".join(node.toxml() for node in document.childNodes).encode(), joined)
     except (ExpatError, ValueError, LookupError, RecursionError, CannotPatch):

@@ -99,3 +99,15 @@ def test_text_stays_text_in_xmp_and_joins_what_was_there(words):
     first = packets.merged(b"not XML", {"dc:subject": ["old"], "xmp:Rating": "4", "dc:description": "before"})
     found = parse_xmp(packets.merged(first, {"dc:subject": words, "dc:description": "</rdf:RDF>"}))
     assert (found.keywords, found.rating, found.caption) == (("old", *words), 4, "</rdf:RDF>")
+
+
+def test_damaged_xmp_is_added_to_or_refused():
+    dice, seed = random.Random(0), packets.merged(b"", {"dc:subject": ["a"], "tiff:Orientation": "1"})
+    for _ in range(1500):
+        data = bytearray(seed)
+        for _ in range(dice.randint(1, 3)):
+            at = dice.randrange(len(data))
+            data[at : at + dice.randint(0, 9)] = dice.choice((b"", b"<", b" ", b":", b"&", dice.randbytes(1)))
+        assert "new" in parse_xmp(packets.merged(bytes(data), {"dc:subject": ["new"]})).keywords
+        with suppress(CannotPatch):
+            assert parse_xmp(packets.oriented_sidecar(bytes(data), 6)).orientation == 6

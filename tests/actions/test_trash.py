@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -289,3 +290,19 @@ def test_trashing_and_undoing_beside_the_daemon(library, twins):
     finally:
         daemon.terminate()
         daemon.wait()
+
+
+def test_without_hard_links_files_still_come_back_and_overwrite_nothing(library, twins):
+    def as_on_fat(event, arguments):
+        if event == "os.link" and str(arguments[0]).startswith(str(library.folder)):
+            raise PermissionError
+
+    sys.addaudithook(as_on_fat)
+    library.scan()
+    before = on_disk(library)
+    library.run("trash", "--copies", "--yes")
+    twins[1].write_text("new")
+    assert "something else has that name" in library.run("undo", code=1).stderr
+    twins[1].unlink()
+    library.run("undo")
+    assert on_disk(library) == before
