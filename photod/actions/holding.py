@@ -11,12 +11,11 @@ from photod.catalog import files, trash, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Member
 from photod.config import Config
-from photod.duplicates.keeper import is_under
+from photod.duplicates.keeper import GOOD_QUALITY, is_under
 from photod.media.metadata import Metadata
 from photod.media.names import companions, is_photo_name, is_raw_name, is_video_name
 
 _SAME_PLACE = 2e-5  # degrees, about 2 m: programs round when they write a position again
-_GOOD_QUALITY = 80
 _SHARED_NAME = 46  # photos whose names agree this far can share a Google Takeout sidecar
 _GLANCE = 2**18
 
@@ -128,6 +127,8 @@ def annotations_lost(ours: Metadata, theirs: Metadata) -> Iterator[str]:
         yield "its caption"
     if set(ours.keywords) - set(theirs.keywords):
         yield "its keywords"
+    if set(ours.credits) - set(theirs.credits):
+        yield "its author or copyright"
     if set(ours.faces) - set(theirs.faces):
         yield "its named faces"
     if ours.rating not in (None, theirs.rating):
@@ -148,6 +149,8 @@ def content_lost(ours: Metadata, theirs: Metadata) -> Iterator[str]:
         yield "the camera's details"
     if ours.has_video:
         yield "its embedded video"
+    if ours.has_layers and not (theirs.has_layers and theirs.camera_original):
+        yield "its layers, depth map or HDR gain map"
     if ours.format == "RAW":
         yield "its sensor data"
     elif ours.camera_original and not theirs.camera_original:
@@ -169,7 +172,7 @@ def _is_among(date: str, known: tuple[str | None, ...]) -> bool:
 
 
 def _is_much_less_compressed(ours: Metadata, theirs: Metadata) -> bool:
-    if theirs.camera_original or theirs.quality is None or theirs.quality >= _GOOD_QUALITY:
+    if theirs.camera_original or theirs.quality is None or theirs.quality >= GOOD_QUALITY:
         return False
     return (
         ours.width * ours.height > 0.98 * theirs.width * theirs.height and (ours.quality or 100) > theirs.quality + 10

@@ -11,6 +11,7 @@ from photod.catalog import journal, trash
 from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.duplicates.groups import regroup
+from photod.organize.indexing import organize
 
 
 class Session:
@@ -45,6 +46,7 @@ def acting(catalog: Catalog, config: Config, description: str = "") -> Iterator[
         bins.settle(catalog, trash.in_transit(catalog))
         yield Session(catalog, config, description)
         regroup(catalog, config)
+        organize(catalog)
     finally:
         os.close(lock)
 

@@ -166,12 +166,14 @@ def to_describe_again(catalog: Catalog, limit: int) -> list[tuple[int, str, int 
 
 
 def release(catalog: Catalog, picture_ids: Iterable[int]) -> None:
-    """Stop matching those of these pictures that no file holds or held any more. Their decisions stay."""
+    """Stop matching those of these pictures that no file holds or held any more. Decisions and their pairs stay."""
     sql = "select value from json_each(?) where not exists (select 1 from files where picture_id = value)"
     orphans = [[id_] for id_ in catalog.column(sql, [listed(picture_ids)])]
     catalog.run_many("delete from fingerprints where picture_id = ?", orphans)
     catalog.run_many("delete from tags where picture_id = ?", orphans)
-    catalog.run_many("delete from pairs where a = ?1 or b = ?1", orphans)
+    catalog.run_many(
+        "delete from pairs where (a = ?1 or b = ?1) and (a, b) not in (select a, b from verdicts)", orphans
+    )
     catalog.run_many("delete from pending where stage in ('match', 'describe') and picture_id = ?", orphans)
 
 

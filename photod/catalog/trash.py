@@ -101,15 +101,10 @@ def mark_returned(catalog: Catalog, entry: Entry) -> None:
 
 
 def mark_deleted(catalog: Catalog, entry: Entry) -> None:
-    """Its pairs stay, as the examples that the user's verdicts are about."""
     set_state(catalog, entry, "deleted")
     if file := files.at(catalog, entry.trash_path):
         files.remove(catalog, file.id)
-        judged = catalog.rows(
-            "select pairs.* from pairs join verdicts using (a, b) where a = ?1 or b = ?1", [file.picture_id]
-        )
         pictures.release(catalog, [file.picture_id])
-        catalog.run_many("insert or ignore into pairs values (?, ?, ?, ?, ?, ?, ?, ?)", map(tuple, judged))
 
 
 def _place(catalog: Catalog, file_id: int, path: Path, status: str) -> None:

@@ -15,7 +15,7 @@ Merits = list[tuple[str, Any]]
 
 _NAMED_AS_COPY = re.compile(r"\bcopy\b|\bkopie\b|\bcopie\b|\bcopia\b|\(\d+\)$|~\d+$", re.IGNORECASE)
 _REMOVABLE = (Path("/media"), Path("/run/media"))
-_GOOD_QUALITY = 80
+GOOD_QUALITY = 80
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ def merits_among_copies(member: Member, preferences: Preferences, chosen: dict[i
     metadata, path, config = member.picture.metadata, member.path, preferences.config
     choice = chosen.get(member.picture.id)
     described = (metadata.taken_at, metadata.lat, metadata.camera, metadata.caption, metadata.keywords, metadata.faces)
-    quality = 101 if metadata.format in ("PNG", "TIFF", "RAW") else metadata.quality or _GOOD_QUALITY - 1
+    quality = 101 if metadata.format in ("PNG", "TIFF", "RAW") else metadata.quality or GOOD_QUALITY - 1
     return [
         ("you chose it", (choice.order, choice.file_id == member.file_id) if choice else (0, False)),
         ("the camera's original", metadata.camera_original),
         ("the highest resolution", metadata.width * metadata.height),
-        ("holds the most", (metadata.pages, metadata.has_video, metadata.bit_depth)),
+        ("holds the most", (metadata.pages, metadata.has_video, metadata.has_layers, metadata.bit_depth)),
         ("the fullest metadata", sum(map(bool, described))),
-        ("the least compressed", quality >= _GOOD_QUALITY),
+        ("the least compressed", quality >= GOOD_QUALITY),
         ("already upright", member.picture.rotation == 0),
         ("the least compressed", quality),
         ("in a preferred folder", is_under(path, config.prefer)),

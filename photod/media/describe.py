@@ -31,6 +31,7 @@ class Found:
     pages: int = 1
     has_alpha: bool = False
     has_video: bool = False
+    has_layers: bool = False
     quality: int | None = None
 
 
@@ -61,9 +62,11 @@ def describe(found: Found) -> Metadata:
         pages=found.pages,
         has_alpha=found.has_alpha,
         has_video=found.has_video,
+        has_layers=found.has_layers,
         quality=found.quality,
         xmp_date=xmp.date or iptc.date,
         caption=joined(caption for caption in captions if caption and not is_boilerplate(caption, exif)),
+        credits=distinct([*xmp.credits, *iptc.credits, exif.text(Base.Artist), exif.text(Base.Copyright)]),
         keywords=distinct([*xmp.keywords, *iptc.keywords, *windows_keywords]),
         faces=xmp.faces,
         rating=xmp.rating or (stars if stars in range(1, 6) else None),

@@ -7,7 +7,7 @@ from photod.media.values import decoded, distinct, iso_date
 from photod.media.xmp import Xmp
 
 _RESOURCE = b"8BIM\x04\x04"
-_TITLE, _KEYWORD, _DATE, _TIME, _HEADLINE, _CAPTION = 5, 25, 55, 60, 105, 120
+_TITLE, _KEYWORD, _DATE, _TIME, _AUTHOR, _HEADLINE, _COPYRIGHT, _CAPTION = 5, 25, 55, 60, 80, 105, 116, 120
 
 
 def parse_iptc(block: bytes) -> Xmp:
@@ -23,6 +23,7 @@ def parse_iptc(block: bytes) -> Xmp:
     date = f"{day[:4]}-{day[4:6]}-{day[6:8]}T{time[:2]}:{time[2:4]}:{time[4:]}"
     return Xmp(
         captions=distinct(fields[_CAPTION] + fields[_TITLE] + fields[_HEADLINE]),
+        credits=distinct(fields[_AUTHOR] + fields[_COPYRIGHT]),
         keywords=distinct(fields[_KEYWORD]),
         date=iso_date(date.partition("-00")[0] if day.endswith("00") else date),  # 00 is an unknown day or month
     )

@@ -22,6 +22,7 @@ MAGIC = b"\xff\xd8\xff"
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _CLIP = re.compile(rb"ftyp(?:mp4[12]|iso[m2-6]|qt  |avc1|3gp)")
 _PREVIEW, _OTHER_VIEW = 1, 2
+_DEPTH_MAP = re.compile(rb'GDepth:|Semantic="Depth"')
 _LARGEST_SIDE_FROM_PREVIEW = 640  # a closer look must see the picture itself, and any damage in it
 _MISSING_DATA_GREY = 128
 
@@ -36,16 +37,19 @@ def read(data: bytes, side: int) -> tuple[Found, Pixels]:
     if pixels is None:
         pixels = decode(segments, side)
     views = [view for view in pictures[1:] if view.kind == _OTHER_VIEW and data.startswith(MAGIC, view.start)]
+    xmp = segments.first(APP1, _XMP)
+    maps = [each for each in pictures[1:] if each.kind not in (_PREVIEW, _OTHER_VIEW)]
     found = Found(
         "JPEG",
         displayed_size(frame.size, exif.orientation),
         exif,
-        xmp=segments.first(APP1, _XMP),
+        xmp=xmp,
         iptc=b"".join(segments.payloads(APP13, b"Photoshop 3.0\0")),
         camera_layout=_has_camera_layout(segments, exif),
         bit_depth=frame.bit_depth,
         pages=1 + len(views),
         has_video=not data.endswith(END) and _CLIP.search(data, segments.spans[-1][2]) is not None,
+        has_layers=any(data.startswith(MAGIC, each.start) for each in maps) or _DEPTH_MAP.search(xmp) is not None,
         quality=segments.quality(),
     )
     return found, turn(pixels, exif.orientation)

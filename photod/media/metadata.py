@@ -19,9 +19,11 @@ class Metadata:
     pages: int = 1  # pages or animation frames
     has_alpha: bool = False  # some pixel is not opaque
     has_video: bool = False  # a motion photo's embedded clip
+    has_layers: bool = False  # an HDR gain map, a depth map or an editor's layers
     quality: int | None = None  # the JPEG quality that the quantisation tables amount to
     xmp_date: str | None = None  # a date from XMP or IPTC, as precise as it was given
     caption: str | None = None
+    credits: tuple[str, ...] = ()  # author and copyright
     keywords: tuple[str, ...] = ()
     faces: tuple[str, ...] = ()  # the names on face regions
     rating: int | None = None

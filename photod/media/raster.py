@@ -21,6 +21,7 @@ PngImagePlugin.MAX_TEXT_CHUNK = MAX_XMP_BYTES
 _TURNED_BY_DECODER = ("HEIF", "TIFF")
 _LARGEST_SIDE_FROM_THUMBNAIL = 640
 _PNG_DEPTH_AT = 24
+_PHOTOSHOP_LAYERS = 37724  # the TIFF tag ImageSourceData
 
 
 def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
@@ -51,6 +52,7 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
         pages=frames,
         has_alpha=transparent,
         has_video=has_video,
+        has_layers=bool(image.info.get("aux") or image.info.get("depth_images")) or _PHOTOSHOP_LAYERS in exif.main,
     )
     return found, turn(render(image, side, transparent), orientation)
 

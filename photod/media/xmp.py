@@ -39,6 +39,7 @@ _COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?(?:, ?\d+(?:\.\d+)?){0,2}) ?([NSEW]?)
 @dataclass(frozen=True)
 class Xmp:
     captions: tuple[str, ...] = ()  # description, title and headline
+    credits: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     faces: tuple[str, ...] = ()
     date: str | None = None
@@ -70,6 +71,7 @@ def parse_xmp(packet: bytes) -> Xmp:
     fix = position(_coordinate(first(f"{_EXIF}GPSLatitude")), _coordinate(first(f"{_EXIF}GPSLongitude")))
     return Xmp(
         captions=distinct(map(first, _CAPTIONS)),
+        credits=distinct([*properties[f"{_DC}creator"], first(f"{_DC}rights")]),
         keywords=distinct(properties[f"{_DC}subject"] + leaves),
         faces=distinct(_face_regions(root) + [name for tag in _PEOPLE for name in properties[tag]]),
         date=next(filter(None, (iso_date(first(name)) for name in _DATES)), None),

@@ -116,15 +116,18 @@ def test_a_spare_that_holds_something_more_is_held_back_with_the_reason(library)
         (folder / "more" / name).write_text("the only one")
     save(small, folder / "gps.jpg", gps=(48.1, 11.5))
     small.save(folder / "caption.jpg", quality=92, exif=_captioned())
+    small.save(folder / "signed.tif", copyright="All rights reserved")
+    small.save(folder / "layered.tif", tiffinfo={37724: b"Adobe Photoshop Document Data Block\0"})
+    small.save(folder / "hdr.jpg", "MPO", quality=92, save_all=True, append_images=[small.convert("L")])
     small.save(folder / "pages.tif", save_all=True, append_images=[photo("rocket")])
     (folder / "motion.jpg").write_bytes(save(small, folder / "motion.jpg").read_bytes() + b"\0\0\0\x18ftypmp42....")
     library.scan()
     before = on_disk(library)
     lines = library.run("trash", "--copies", "--yes").stdout.splitlines()
     reasons = {"live": "video live.MOV", "noted": "sidecar noted.jpg.xmp", "raw": "RAW file raw.CR2", "gps": "GPS"}
-    for name, reason in (
-        reasons | {"caption": "caption", "pages": "further pages", "motion": "embedded video"}
-    ).items():
+    reasons |= {"caption": "caption", "pages": "further pages", "motion": "embedded video"}
+    reasons |= {"signed": "copyright", "layered": "layers", "hdr": "gain map"}
+    for name, reason in reasons.items():
         assert any(line.startswith("held") and f"/{name}." in line and reason in line.split("(")[1] for line in lines)
     assert on_disk(library) == before
 
@@ -306,3 +309,12 @@ def test_without_hard_links_files_still_come_back_and_overwrite_nothing(library,
     twins[1].unlink()
     library.run("undo")
     assert on_disk(library) == before
+
+
+def test_keeping_identical_files_does_not_hide_a_later_copy(library):
+    copy(save("coffee", library.folder / "a.jpg"), library.folder / "b.jpg")
+    library.scan()
+    library.change("insert into verdicts select id, id, 'keep' from pictures")
+    save(photo("coffee").resize((450, 300)), library.folder / "small.jpg")
+    library.scan()
+    assert library.groups() == [("copy", "a.jpg", "small.jpg")]

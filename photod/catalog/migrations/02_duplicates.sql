@@ -37,7 +37,10 @@ create trigger inherit_verdicts instead of insert on successions begin
         select b as other, verdict from verdicts where a = new.source
         union select a, verdict from verdicts where b = new.source
     )
-    where other != new.heir;
+    -- Identical files that are all to be kept say nothing of a later copy, only of one of them saved again.
+    where other != new.heir and (other != new.source or not exists (
+        select 1 from pairs where a = min(new.source, new.heir) and b = max(new.source, new.heir)
+    ));
 end;
 
 -- The keepers that the user picked. Where two meet in one group, the later wins.
