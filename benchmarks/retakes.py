@@ -8,7 +8,7 @@ Pairs of the set `composite` are made by pasting people, and are reported apart.
 
 import argparse
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -40,6 +40,7 @@ class Pairs:
     label: np.ndarray
     composite: np.ndarray
     group: np.ndarray
+    source: np.ndarray
 
     @property
     def real(self):
@@ -75,7 +76,7 @@ def measure(rows, shots, judge):
         np.array(settled, float),
         np.array([LABELS[row["label"]] for row in rows]),
         np.array([row["set"] == "composite" for row in rows]),
-        np.unique([row["group"] for row in rows], return_inverse=True)[1],
+        *(np.unique([row[column] for row in rows], return_inverse=True)[1] for column in ("group", "set")),
     )
 
 
@@ -90,7 +91,7 @@ def held_out(pairs, names, seed):
     """Each pair's score, by a decision that has not seen its group. As in the judge, only doubt earns a second look."""
     fold = np.random.default_rng(seed).permutation(pairs.group.max() + 1)[pairs.group] % FOLDS
     columns, chance = [MEASURES.index(name) for name in names], np.zeros(len(fold))
-    for left_out in range(FOLDS):
+    for left_out in np.unique(fold):
         decision, judged = fit(pairs, names, fold != left_out), fold == left_out
         first, second = (
             decision.probability(each[judged][:, columns]) for each in (pairs.at_first_sight, pairs.measures)
@@ -120,6 +121,7 @@ def print_stages(pairs):
         names += added
         print(f"| + {stage} |", " | ".join(f"{value:.3f}" for value in figures(pairs, names, False)), "|")
     print("| + shortlist and rules |", " | ".join(f"{value:.3f}" for value in figures(pairs, names, True)), "|")
+    print(f"F1 with whole sets left out: {figures(replace(pairs, group=pairs.source), names, True)[2]:.3f}")
 
 
 def indexed(a, b):

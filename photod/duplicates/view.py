@@ -78,7 +78,9 @@ class View:
         places = (points.places + 0.5) * (np.array(self.size, np.float32) / np.array(size, np.float32)) - 0.5
         # Square roots of the histograms (RootSIFT) tell true matches from false ones better.
         histograms = points.descriptors.astype(np.float32)
-        return Points(places, np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1)), points.norm)
+        return Points(
+            places.astype(np.float32), np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1)), points.norm
+        )
 
 
 def _points(grey: Grey, detector: cv2.Feature2D, norm: int) -> Points:
