@@ -19,7 +19,7 @@ WEIGHT = 2  # of a correction in the codebooks, in original samples
 SLIPS = 0.02  # the share of corrections that are taken to be mistakes
 FLOOR = 0.01  # the chance that a head is wrong, however sure it is
 ROUNDS = 40
-TOLERANCE = 0.5  # see `Learner`
+TOLERANCE = 0.75  # see `Learner`
 
 
 def head_learner(original: Head, library: Array) -> Learner[Head]:

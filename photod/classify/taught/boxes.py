@@ -9,7 +9,7 @@ from photod.errors import PhotodError
 SMALLEST = 0.02  # of the picture's side
 MOST_PARTS = 8
 _NUMBER = r"\s*([0-9]{1,6}\.?[0-9]*|\.[0-9]+)\s*(%|px)?\s*"
-_BOX = re.compile(rf"(?:([^=]{0, 50})=)?{','.join([_NUMBER] * 4)}")
+_BOX = re.compile("(?:([^=]{0,50})=)?" + ",".join([_NUMBER] * 4))
 
 
 @dataclass(frozen=True)
