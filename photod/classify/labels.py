@@ -35,7 +35,9 @@ def read_labels(path: Path) -> list[Labelled]:
     path = path / "labels.csv" if path.is_dir() else path
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, strict=True, skipinitialspace=True)
+            delimiter = max(",;\t", key=file.readline().count)  # spreadsheets choose by their language
+            file.seek(0)
+            reader = csv.reader(file, delimiter=delimiter, strict=True, skipinitialspace=True)
             lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
     except OSError as error:
         raise PhotodError(f"cannot read the labels {path}: {error.strerror}") from error
@@ -64,7 +66,7 @@ def read_labels(path: Path) -> list[Labelled]:
 def _header(cells: list[str]) -> list[str]:
     names = [cell.lower() for cell in cells]
     if "file" not in names:
-        raise ValueError(f"no column is named 'file' (columns are separated by commas); found {cells!r:.200}")
+        raise ValueError(f"the first line must name the columns, one of them 'file'; found {cells!r:.200}")
     for name in names:
         if name in COLUMNS and names.count(name) > 1:
             raise ValueError(f"two columns are named {name!r}")

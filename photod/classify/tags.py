@@ -15,7 +15,9 @@ TAGS = (*CHOICES["place"], *CHOICES["setting"], *SCENES, *REGIONS)
 OUTDOOR_ONLY = (*SCENES, "sky")
 WILD = ("forest", "desert")  # a city may have a sunset, a sea or a mountain, but not these
 
-CONFIDENCE = np.array([0.65 if head in CHOICES else 0.5 for head in HEADS])[:, None]
+# A white wall passes for a little sky, and clutter for a little vegetation, so those two need more than even odds.
+_BARS = {"place": 0.65, "setting": 0.65, "sky": 0.7, "vegetation": 0.6}
+CONFIDENCE = np.array([_BARS.get(head, 0.5) for head in HEADS])[:, None]
 
 
 def head_of(tag: str) -> tuple[str, int]:
@@ -32,6 +34,7 @@ def confidences(verdict: Verdict) -> Array:
     given[_SETTINGS] *= tag["outdoor"] > 0
     given[_OUTDOOR_ONLY] *= tag["indoor"] == 0
     given[_WILD] *= tag["manmade"] == 0
+    tag["night"] *= tag["sunset"] < np.maximum(tag["night"], 0.9)  # a dark sunset is not yet night
     given *= np.maximum(page, blank) < 0.5
     np.copyto(tag["text"], page, where=page >= np.maximum(blank, 0.5))
     return given

@@ -43,9 +43,9 @@ RECIPES = {
     "desert": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.99, traits=2),
     "night": Recipe(0.7, presumed=0.5, traits=6),
     "sky": Recipe(1, whole=0.4),
-    "vegetation": Recipe(1, whole=0.4),
+    "vegetation": Recipe(1, whole=0.25),
     "people": Recipe(1, whole=0.4, presumed=0.1, benefit_of_doubt=0.9),
-    "text": Recipe(1, whole=0.4, presumed=0.3),
+    "text": Recipe(1, whole=0.6, presumed=0.3),
     "page": Recipe(0),
     "blank": Recipe(0, traits=4),
 }

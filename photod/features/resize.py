@@ -10,6 +10,5 @@ def squared(pixels: Pixels, side: int) -> Pixels:
 
     OpenCV averages areas several times faster at a factor of exactly two, so go there by interpolation first.
     """
-    how = cv2.INTER_LINEAR if max(pixels.shape[:2]) <= 4 * side else cv2.INTER_AREA
-    double = cv2.resize(pixels, (2 * side, 2 * side), interpolation=how)
-    return cv2.resize(double, (side, side), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]
+    source = cv2.resize(pixels, (2 * side, 2 * side)) if max(pixels.shape[:2]) <= 4 * side else pixels
+    return cv2.resize(source, (side, side), interpolation=cv2.INTER_AREA)  # type: ignore[return-value]

@@ -30,7 +30,7 @@ def test_training_learns_the_labels_reports_each_source_and_keeps_the_other_head
     target = library.home / "heads.npz"
     scores = library.json("train", folder, "--to", target, "--features", "classic")
     assert [(row["left_out"], row["right"]) for row in scores if row["head"] == "sea"] == [("a", 100), ("b", 100)]
-    assert all(row["right"] > 90 for row in scores)
+    assert all(row["right"] > 50 and row["wrong"] == 0 for row in scores)
     assert {row["head"] for row in scores} == {"sea", "orientation, upright", "orientation, turned"}
 
     model, shipped, backend = (
@@ -61,6 +61,8 @@ def test_a_file_saved_by_a_spreadsheet_reads_like_a_clean_one(folder):
     clean = read_labels(folder)
     (folder / "labels.csv").write_text('\ufeffFile, Place ,Sea,\r\n"0.jpg", Indoor ,FALSE,\r\n,,,\r\n1.jpg,,1.0,\r\n')
     assert read_labels(folder / "labels.csv") == clean
+    (folder / "labels.csv").write_text("file;place;sea\n0.jpg;indoor;0\n1.jpg;;1\n")
+    assert read_labels(folder) == clean
     assert [row.labels for row in clean] == [{"place": 0, "sea": 0}, {"sea": 1}]
 
 
@@ -68,7 +70,7 @@ def test_a_file_saved_by_a_spreadsheet_reads_like_a_clean_one(folder):
     ("text", "message"),
     [
         ("", "labels no photos"),
-        ("file;sea\n0.jpg;1", "separated by commas"),
+        ("My labels\nfile,sea\n0.jpg,1", "must name the columns"),
         ("file,mountains\n0.jpg,1", "did you mean 'mountain'"),
         ("file,sea,sea\n0.jpg,1,0", "two columns"),
         ("file,sea\n0.jpg,maybe", "line 2: 'sea' must be 1, 0 or empty"),
