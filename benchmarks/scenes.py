@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from photod.classify.labels import read_labels
 from photod.classify.model import Model
-from photod.classify.orientation import CAMERA, UNKNOWN
+from photod.classify.orientation import policy_for
 from photod.classify.samples import samples_of
 from photod.classify.tags import CHOICES, head_of
 from photod.classify.validation import cascade, turn_scores
@@ -67,8 +67,8 @@ def accuracy(model, samples):
         "orientation, one look", model.orientation.head.judge(features), moments(views[~views.held_out]), moments(test)
     )
     scores = turn_scores(model.orientation, test)
-    for title, policy in {"no EXIF": UNKNOWN, "camera": CAMERA}.items():
-        chosen, looks = cascade(scores, policy)
+    for title, camera in {"no EXIF": False, "camera": True}.items():
+        chosen, looks = cascade(scores, policy_for(model.backend_name, camera))
         right = (chosen + np.arange(4)) % 4 == 0
         print(
             f"  cascade, {title}: upright turned {1 - right[:, 0].mean():.2%} in {looks[:, 0].mean():.3f} looks, "

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from photod.classify.model import Model
-from photod.classify.orientation import CAMERA, UNKNOWN, orient
+from photod.classify.orientation import orient, policy_for
 from photod.features.backends import Backend
 from photod.features.description import Description, Pixels, turned
 from photod.features.signature import Signature
@@ -41,6 +41,6 @@ def analyse(
         doubted = quarters == 0 and scores[0] < scores[1:].max() + 3
         return NOT_A_PHOTO if doubted and not model.is_photo(sign(0)) else scores
 
-    policy = CAMERA if camera_oriented else UNKNOWN
+    policy = policy_for(model.backend_name, camera_oriented)
     quarters, confidence = orient(look, policy) if rotation is None else (rotation // 90 % 4, 1.0)
     return Analysis(90 * quarters, round(confidence, 3), sign(quarters), model.tags([sign(quarters)])[0])

@@ -48,8 +48,14 @@ class Policy:
 # A tilt sensor is fooled by a camera that points at the ground, so even its word can be overruled.
 CAMERA = Policy(upright_odds=6, keep=0.3, turn=0.97, least=0.9)
 UNKNOWN = Policy(upright_odds=2.5, keep=0.95, turn=0.99, least=0.5)
+# Classic features are wrong so often that they turn only the plainest cases.
+WARY = Policy(upright_odds=4, keep=0.5, turn=0.97, least=0.9)
 # Looks at one picture err alike, so n of them count as n to this power.
 INDEPENDENCE = 0.7
+
+
+def policy_for(backend_name: str, camera_oriented: bool) -> Policy:
+    return CAMERA if camera_oriented else WARY if backend_name == "classic" else UNKNOWN
 
 
 def orient(look: Callable[[int], Array], policy: Policy) -> tuple[int, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from photod.classify.model import Model
-from photod.classify.orientation import UNKNOWN, Orienter, Policy, orient
+from photod.classify.orientation import Orienter, Policy, orient, policy_for
 from photod.classify.samples import Samples
 from photod.classify.tags import CHOICES, CONFIDENCE, HEADS, LABELLED
 from photod.classify.training import fit_orienter, scene_task
@@ -30,7 +30,7 @@ def scores_by_source(backend_name: str, samples: Samples, source: str) -> Iterat
     samples = samples[~samples.held_out]
     rest, own = samples[samples.source != source], samples[(samples.source == source) & (samples.kind == "plain")]
     if (own.quarters >= 0).any() and (orienter := fit_orienter(rest)):
-        yield from _orientation_scores(orienter, own, source)
+        yield from _orientation_scores(backend_name, orienter, own, source)
     for name in LABELLED:
         if (own.label(name) >= 0).any() and (task := scene_task(name, rest, backend_name)):
             yield _tag_score(name, task.fit(), own, source)
@@ -39,7 +39,7 @@ def scores_by_source(backend_name: str, samples: Samples, source: str) -> Iterat
 def held_out_scores(model: Model, samples: Samples) -> Iterator[Score]:
     own = samples[samples.held_out]
     if (own.quarters >= 0).any():
-        yield from _orientation_scores(model.orientation, own, "(test split)")
+        yield from _orientation_scores(model.backend_name, model.orientation, own, "(test split)")
     for name in LABELLED:
         if (own.label(name) >= 0).any():
             yield _tag_score(name, model.head(name), own, "(test split)")
@@ -67,8 +67,8 @@ def turn_scores(orienter: Orienter, samples: Samples) -> Array:
     return np.array([orienter.scores(layout) for layout in views.layout]).reshape(-1, 4, 4)
 
 
-def _orientation_scores(orienter: Orienter, samples: Samples, left_out: str) -> Iterator[Score]:
-    chosen, _ = cascade(turn_scores(orienter, samples), UNKNOWN)
+def _orientation_scores(backend_name: str, orienter: Orienter, samples: Samples, left_out: str) -> Iterator[Score]:
+    chosen, _ = cascade(turn_scores(orienter, samples), policy_for(backend_name, camera_oriented=False))
     right = (chosen + np.arange(4)) % 4 == 0
     wrong = ~right & (chosen != 0)
     for name, lying in (("orientation, upright", slice(1)), ("orientation, turned", slice(1, 4))):
