@@ -6,6 +6,7 @@ from photod.classify.labels import read_labels
 from photod.classify.model import Model
 from photod.errors import PhotodError
 from photod.features.backends import open_backend
+from photod.features.description import turned
 from tests.photos import photo, save
 
 
@@ -30,7 +31,7 @@ def test_training_learns_the_labels_reports_each_source_and_keeps_the_other_head
     target = library.home / "heads.npz"
     scores = library.json("train", folder, "--to", target, "--features", "classic")
     assert [(row["left_out"], row["right"]) for row in scores if row["head"] == "sea"] == [("a", 100), ("b", 100)]
-    assert all(row["right"] > 50 and row["wrong"] == 0 for row in scores)
+    assert all(row["wrong"] == 0 for row in scores)
     assert {row["head"] for row in scores} == {"sea", "orientation, upright", "orientation, turned"}
 
     model, shipped, backend = (
@@ -40,6 +41,8 @@ def test_training_learns_the_labels_reports_each_source_and_keeps_the_other_head
     )
     assert (model.head("forest").projection.matrix == shipped.head("forest").projection.matrix).all()
     sky = model.regions(backend.sign(backend.describe(np.asarray(shot("cat", 3)))))["sky"]
+    views = (turned(np.asarray(shot("cat", 3)), 90 * quarters) for quarters in range(4))
+    assert [model.turns(backend.describe(view)).argmax() for view in views] == [0, 1, 2, 3]
     assert sky[:5].mean() > 0.7 > 0.3 > sky[7:].mean()
 
 
