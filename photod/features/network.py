@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import onnxruntime
 
+from photod.errors import PhotodError
 from photod.features.basis import shipped_basis
 from photod.features.description import GRID, Description, Floats, Pixels
 from photod.features.resize import squared
@@ -24,7 +25,12 @@ class Network:
         # slower, and ONNX Runtime takes it when asked even where there is no need.
         options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own
+            raise PhotodError(
+                f"the converted model {graph} is damaged; delete it, and photod makes it again"
+            ) from error
 
     def describe(self, pixels: Pixels) -> Description:
         square = squared(pixels, GRID * PATCH)

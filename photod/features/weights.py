@@ -1,6 +1,7 @@
 """The network's file on this machine: downloaded, checked and converted once."""
 
 import hashlib
+import os
 import tempfile
 from pathlib import Path
 
@@ -22,7 +23,10 @@ def network_file(model_folder: Path | None) -> Path:
         graph = build_graph(_checked(model_folder / FILE if model_folder else _download()), GRID)
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            (Path(scratch) / target.name).write_bytes(graph)
+            with (Path(scratch) / target.name).open("wb") as file:
+                file.write(graph)
+                file.flush()
+                os.fsync(file.fileno())
             (Path(scratch) / target.name).replace(target)
     return target
 

@@ -24,8 +24,9 @@ class Previews:
         """As displayed, at most 640 px long. Made again from the file at `path` where the cache has dropped it."""
         with suppress(OSError):
             data = self._path(sha256).read_bytes()
-            if data.endswith(b"\xff\xd9"):  # a power cut can leave an empty file
+            if data.endswith(b"\xff\xd9"):
                 return data
+            self._path(sha256).unlink()  # a kill or a power cut left it unfinished
         from photod.media.read import read_photo
 
         photo = read_photo(path)
@@ -39,13 +40,12 @@ class Previews:
     def put(self, sha256: str, pixels: NDArray[np.uint8]) -> bytes:
         data = simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), QUALITY, colorsubsampling="420")
         target = self._path(sha256)
-        scratch = target.with_suffix(f".{os.getpid()}")
-        with suppress(OSError):  # a full or read-only cache only costs time
+        with suppress(OSError):  # it is there already, or the cache is full or read-only, which only costs time
             if not target.parent.is_dir():
                 for folder in (self._folder.parent, self._folder, target.parent):
                     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            scratch.write_bytes(data)
-            scratch.replace(target)
+            with target.open("xb") as file:
+                file.write(data)
             if sha256[2] < "2":  # one write in eight, which spreads the cost and needs no shared counter
                 self._trim(target.parent)
         return data

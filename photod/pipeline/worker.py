@@ -48,11 +48,12 @@ class Worker:
     def describe(self, path: Path, rotation: int | None = None) -> Described:
         photo = read_photo(path)
         self.previews.put(photo.sha256, photo.pixels)
+        look = look_at(photo.pixels)  # now, before the network's weights push the pixels out of the processor's cache
         analysis = analyse(photo.pixels, photo.metadata.camera_oriented, self.backend, self.model, rotation)
         return Described(
             photo.sha256,
             photo.metadata,
-            look_at(photo.pixels),
+            look,
             analysis.rotation,
             round(float(analysis.rotation_confidence), 3) if rotation is None else None,
             analysis.signature.summary_bytes(),

@@ -15,6 +15,7 @@ from photod.catalog.backups import back_up
 from photod.catalog.database import open_catalog
 from photod.catalog.paths import restored_text, span, stored
 from photod.errors import PhotodError
+from photod.features.weights import network_file
 from tests.photos import save
 
 
@@ -80,6 +81,15 @@ def test_a_half_downloaded_model(library):
     (library.home / "model.safetensors").write_bytes(b"half")
     library.configure('model_folder = "."')
     assert "incomplete" in message(library, "scan", library.folder, env={"XDG_CACHE_HOME": str(library.home / "cache")})
+    assert library.problems() == {}
+
+
+def test_a_damaged_converted_model(library):
+    save("cat", library.folder / "cat.jpg")
+    graph = library.home / "cache/photod" / network_file(None).name
+    graph.parent.mkdir(parents=True)
+    graph.write_bytes(network_file(None).read_bytes()[:100_000])
+    assert "delete it" in message(library, "scan", library.folder, env={"XDG_CACHE_HOME": str(library.home / "cache")})
     assert library.problems() == {}
 
 
