@@ -90,8 +90,8 @@ def grow(config, photos):
         picture = "iif(n % 10 = 1, n - 1, n)"
         catalog.run(
             f"""{series} insert into pictures
-            (id, sha256, width, height, taken_at, metadata, described_rotation, sharpness, clipped, glance)
-            select n, n, 4000, 3000, (2000 + n % 23) || '-05-01T09:00:00', '{{"format":"JPEG"}}', 0, 1, 0, zeroblob(64)
+            (id, sha256, width, height, taken_at, metadata, described_rotation, sharpness, clipped, glance, gist)
+            select n, n, 4000, 3000, (2000 + n % 23) || '-05-01T09:00:00', '{{"format":"JPEG"}}', 0, 1, 0, '', ''
             from s where n % 10 != 1"""
         )
         catalog.run(

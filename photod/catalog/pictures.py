@@ -21,7 +21,7 @@ class Look:
     sharpness: float  # fine detail against coarse detail; comparable between shots of one scene
     clipped: float  # the share of the frame that is black or burnt out
     glance: bytes  # a tiny grey square of it, as displayed
-    gist: bytes = b""  # its colours and composition, as displayed
+    gist: bytes  # its colours and composition, as displayed
 
 
 @dataclass(frozen=True)

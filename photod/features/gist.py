@@ -94,7 +94,7 @@ def shapes_from(gists: Sequence[bytes], rotations: Sequence[int]) -> Floats:
 
 
 def _table(gists: Sequence[bytes]) -> NDArray[np.uint8]:
-    return np.frombuffer(b"".join(gist or bytes(SIZE) for gist in gists), np.uint8).reshape(-1, SIZE)
+    return np.frombuffer(b"".join(gists), np.uint8).reshape(-1, SIZE)
 
 
 def _nearness() -> NDArray[np.float64]:

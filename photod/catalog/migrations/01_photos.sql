@@ -17,7 +17,8 @@ create table pictures (
     described_rotation integer not null,  -- the turn at which the features were taken
     sharpness real not null,
     clipped real not null,
-    glance blob not null
+    glance blob not null,
+    gist blob not null  -- colours and composition: features/gist.py
 );
 create index pictures_by_clock on pictures (clock) where clock is not null;
 
@@ -99,20 +100,6 @@ select picture_id, tag, confidence, source from tags
 where not exists (select 1 from user_tags u where u.picture_id = tags.picture_id and u.tag = tags.tag)
 union all
 select picture_id, tag, 1.0, 'user' from user_tags where present;
-
-create view photos as
-select
-    f.id, f.path, p.sha256, p.width, p.height, p.taken_at, p.lat, p.lon, p.camera,
-    coalesce(u.degrees, p.detected_rotation) as rotation,
-    case
-        when u.degrees is not null then 'user'
-        when p.detected_rotation = 0 and json_extract(p.metadata, '$.camera_oriented') then 'camera'
-        else 'detected'
-    end as rotation_source,
-    f.status, f.size, json_extract(p.metadata, '$.format') as format, p.sharpness, f.picture_id
-from files f
-join pictures p on p.id = f.picture_id
-left join user_rotations u on u.picture_id = p.id;
 
 create view photo_tags as
 select f.path, t.tag, t.confidence, t.source

@@ -1,5 +1,3 @@
-alter table pictures add column gist blob not null default x'';  -- colours and composition: features/gist.py
-
 -- What the XMP and Google Takeout files beside a photo say. The last three columns are JSON arrays.
 create table sidecar_facts (
     file_id integer primary key references files on delete cascade,
@@ -137,9 +135,7 @@ create trigger name_event_by_withdrawn_correction after delete on user_tags begi
     update events set stale = 1
     where not stale and id = (select event_id from timeline where picture_id = old.picture_id);
 end;
-insert or ignore into pending select 'sidecar', picture_id from files;
 
-drop view photos;
 create view photos as
 select
     f.id, f.path, p.sha256, p.width, p.height, p.taken_at,
