@@ -18,6 +18,7 @@ from photod.catalog.files import Stamp
 from photod.catalog.pairs import Pair
 from photod.catalog.pictures import Described, Look
 from photod.features.description import GRID
+from photod.features.gist import SIZE
 from photod.features.signature import CHANNELS, Signature
 from photod.media.metadata import Metadata
 from photod.organize.indexing import organize
@@ -30,7 +31,7 @@ def shot(number, scene, seconds=None, place=(None, None), camera=None):
     taken_at = None if seconds is None else (datetime(2020, 1, 1) + timedelta(seconds=seconds)).isoformat()
     metadata = Metadata("JPEG", 4, 3, taken_at, *place, camera)
     sha256 = hashlib.sha256(b"%d" % number).hexdigest()
-    return number, Described(sha256, metadata, Look(number % 7, 0, bytes(64)), 0, 1, summary, b"", b"", {})
+    return number, Described(sha256, metadata, Look(number % 7, 0, bytes(64), bytes(SIZE)), 0, 1, summary, b"", b"", {})
 
 
 @contextmanager
