@@ -40,7 +40,7 @@ def command(config: Config, rollback: bool, listing: bool, output: str) -> None:
         elif (outcome := retrain(catalog, config)) is None:
             message = "There is nothing new to learn from."
         elif not outcome.trials:
-            message = "The models already agree with all that is new."
+            message = "The models get too few of the new samples wrong to learn from them yet."
         else:
             write_trials(map(vars, outcome.trials))
             message = "No update did better, so the models stay as they are. More corrections may change that."

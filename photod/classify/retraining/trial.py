@@ -9,6 +9,7 @@ import numpy as np
 from photod.learn.codebook import Array
 
 FOLDS = 4
+LEAST_GAIN = 2  # held-back samples. One may be luck, or a slip of the user's.
 STRENGTHS = (1, 0.4, 0.15)  # an update that forgets too much is tried again more gently
 
 Judge = TypeVar("Judge")
@@ -53,7 +54,7 @@ class Learner(Generic[Judge]):
 
 
 def try_update(name: str, learner: Learner[Judge], current: Judge, lesson: Lesson) -> tuple[Trial, Judge] | None:
-    """None where the model in force already agrees with every fresh sample.
+    """None where the model in force gets too few fresh samples wrong for an update to prove itself.
 
     Each fresh sample is judged by an update made without it. The update that is returned has seen them all.
     """
@@ -61,7 +62,7 @@ def try_update(name: str, learner: Learner[Judge], current: Judge, lesson: Lesso
     if not fresh.any():
         return None
     before = learner.posteriors(current, features[fresh])
-    if (before.argmax(axis=0) == labels[fresh]).all():
+    if (before.argmax(axis=0) != labels[fresh]).sum() < LEAST_GAIN:
         return None
     least = learner.general(learner.original) - learner.tolerance
     for strength in STRENGTHS:
@@ -77,14 +78,15 @@ def try_update(name: str, learner: Learner[Judge], current: Judge, lesson: Lesso
         after[:, folds == fold] = learner.posteriors(judge, features[folds == fold])
 
     (right_before, right_after), (loss_before, loss_after) = _scores([before, after[:, fresh]], labels[fresh])
-    better = right_after > right_before and loss_after < loss_before
+    better = right_after >= right_before + LEAST_GAIN and loss_after < loss_before
     outcome = "forgets" if general < least else "better" if better else "no better"
-    shares = (round(float(share), 1) for share in (right_before, right_after, learner.general(current), general))
+    scores = 100 * right_before / fresh.sum(), 100 * right_after / fresh.sum(), learner.general(current), general
+    shares = (round(float(share), 1) for share in scores)
     return Trial(name, int(fresh.sum()), *shares, outcome=outcome), candidate  # type: ignore[arg-type, misc]
 
 
 def _scores(posteriors: Sequence[Array], labels: Array) -> tuple[Array, Array]:
-    """Percent right, and the Brier loss, which a wrong label can raise only so far."""
+    """How many are right, and the Brier loss, which a wrong label can raise only so far."""
     chances = np.stack(posteriors)
     truth = np.arange(chances.shape[1])[:, None] == labels
-    return 100 * (chances.argmax(axis=1) == labels).mean(axis=1), ((chances - truth) ** 2).sum(axis=(1, 2))
+    return (chances.argmax(axis=1) == labels).sum(axis=1), ((chances - truth) ** 2).sum(axis=(1, 2))

@@ -23,7 +23,9 @@ LONE_LIKENESS = 0.6  # the cosine taken as usual where one example has no other 
 CORE = 0.85  # the likeness at which a photo joins the examples
 BOUNDARY, LEEWAY = 0.73, 0.1
 CROWD_WIDTH = 0.04
-SLOPE = 20  # log-odds to a unit of likeness
+SLOPE = 11  # log-odds to a unit of likeness
+SURE = 1.65  # the log-odds that the user's own photos are given at least
+SCARCITY = 3  # the log-odds against a photo's showing the thing, before looking
 MARGIN = 0.2  # see `pick`
 SLACK = 0.3  # the penalty on the final rule's departure from a prototype
 SURROUNDINGS = 0.7  # the weight of the mean cell beside the embedding
@@ -62,9 +64,14 @@ def learn_whole(examples: Array, refused: Array, library: Iterable[Array], basis
     core = (first > CORE) & (given == 0)
     core[np.flatnonzero(core)[MOST_LABELLED:]] = False
     likeness = _likeness(blended, given, core | (given > 0), power)
-    odds = SLOPE * (likeness - _boundary(likeness[given == 0]))
+    # Where unrelated photos often come out alike, as with weak features, less can be claimed.
+    chance = _chance(_likeness(points[name], given.clip(0), given > 0, 1)[given == 0])
+    slope, boundary = min(SLOPE, 1 / chance), max(_boundary(likeness[given == 0]), 0.5 + SCARCITY * chance)
+    odds = slope * (likeness - boundary)
     recall = expected_recall(sigmoid(odds[given > 0]))
-    return Learned(_rule(views[name], points[name], given, odds), {"photo": f"{classifier} on {name}"}, recall)
+    return Learned(
+        _rule(views[name], points[name], given, odds, slope, boundary), {"photo": f"{classifier} on {name}"}, recall
+    )
 
 
 def _bounded(rows: Array) -> Array:
@@ -131,16 +138,22 @@ def _boundary(likeness: Array) -> float:
     return float(places[np.argmin(np.log(crowd + 1) + ((places - BOUNDARY) / LEEWAY) ** 2)])
 
 
-def _rule(view: Array, points: Array, given: Array, odds: Array) -> WholeRule:
+def _chance(likeness: Array) -> float:
+    """The variance of likeness by chance alone. The side below zero shows it, however common the thing is."""
+    below = likeness[likeness < 0]
+    return float(((below**2).sum() + 0.01) / (len(below) + 1))
+
+
+def _rule(view: Array, points: Array, given: Array, odds: Array, slope: float, boundary: float) -> WholeRule:
     """One linear rule that gives these odds without the neighbours, and so serves for new arrivals too.
 
     It starts from the members' prototype, which is what remains for photos unlike any that the library held.
     """
-    odds = np.where(given > 0, odds.clip(3), np.where(given < 0, odds.clip(None, -3), odds))
+    odds = np.where(given > 0, odds.clip(SURE), np.where(given < 0, odds.clip(None, -SURE), odds))
     members = points[odds > 0]
     prototype = members.mean(axis=0)
     usual = (len(members) * prototype @ prototype - 1) / (len(members) - 1) if len(members) > 1 else LONE_LIKENESS
-    start, bias = SLOPE * prototype / max(usual, 0.1), -SLOPE * BOUNDARY
-    slack = SLACK * np.where(given == 0, 1, 0.2) * (1 + (odds / 6) ** 2)  # what counts is the boundary
+    start, bias = slope * prototype / max(usual, 0.1), -slope * max(boundary, BOUNDARY)
+    slack = SLACK * np.where(given == 0, 1, 0.2) * (1 + (odds / SURE / 2) ** 2)  # what counts is the boundary
     amounts = np.linalg.solve(points @ points.T + np.diag(slack), odds - points @ start - bias)
     return WholeRule(view, (start + amounts @ points).astype(np.float32), np.array(bias))
