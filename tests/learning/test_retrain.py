@@ -172,3 +172,25 @@ def test_verdicts_make_the_retake_decision_stricter_until_rolled_back(albums):
     assert (len(albums.pairs()), albums.groups()) == (1, [])
     albums.run("retrain", "--rollback")
     assert (len(albums.pairs()), len(albums.groups())) == (2, 1)
+
+
+def test_rotations_teach_the_orientation_head(albums):
+    def leanings():
+        """By how much the head in force prefers some other turn, for each upright sample."""
+        with open_catalog(albums.catalog) as catalog:
+            samples = gather_samples(catalog, original_setup(catalog, albums.config))["orientation"]
+            head = Model.from_bytes(current_setup(catalog, albums.config).heads).orientation.head
+        scores = head.judge(np.array([each.features for each in samples if each.label == 0])).scores
+        return scores[1:].max(axis=0) - scores[0]
+
+    albums.run("rotate", *albums.shots["flower"], "0")
+    model = Model.shipped("network")
+    head = model.orientation.head
+    head = replace(head, priors=head.priors + np.float32([np.median(leanings()) - 0.3, 0, 0, 0]))
+    (albums.home / "heads.npz").write_bytes(
+        replace(model, orientation=replace(model.orientation, head=head)).to_bytes()
+    )
+    albums.configure('heads = "heads.npz"')
+    before = (leanings() > 0).sum()
+    assert "Version 1 is in force" in (said := albums.run("retrain").stdout), said
+    assert (leanings() > 0).sum() < before
