@@ -1,6 +1,6 @@
 """Groups of duplicates: what they are formed from, storing them, and reading them back."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -133,13 +133,6 @@ def load(catalog: Catalog, group_id: int) -> Group | None:
             keeper = members.pop(keeper_id)
             return Group(kind, keeper, sorted(members.values(), key=lambda member: member.path), reason)
     return None
-
-
-def largest_first(catalog: Catalog) -> Iterator[Group]:
-    """Copies, then similar shots, each by the space to be won."""
-    for group_id in catalog.column("select id from groups order by kind, spare_bytes desc"):
-        if group := load(catalog, group_id):
-            yield group
 
 
 def totals(catalog: Catalog) -> dict[str, tuple[int, int]]:

@@ -1,20 +1,13 @@
 """The tags that the user gave or took away."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from photod.catalog import decisions
 from photod.catalog.database import Catalog
-from photod.catalog.paths import span
 
 
 def names(catalog: Catalog) -> list[str]:
     return catalog.column("select distinct tag from user_tags union select tag from taught_tags")
-
-
-def pictures_below(catalog: Catalog, folder: Path) -> list[int]:
-    sql = "select distinct picture_id from files where path >= ? and path < ? and status = 'present'"
-    return catalog.column(sql, span(folder))
 
 
 def with_copies(catalog: Catalog, picture_ids: Iterable[int]) -> list[int]:

@@ -12,19 +12,25 @@ if TYPE_CHECKING:
     from photod.catalog.database import Catalog
 
 
-def pictures_at(catalog: "Catalog", config: Config, paths: Sequence[Path]) -> dict[Path, list[int]]:
-    """The pictures that each photo or folder holds. A changed file is read again, as the user now sees it."""
-    from photod.catalog import user_tags
+def pictures_at(catalog: "Catalog", paths: Sequence[Path]) -> set[int]:
+    """Of photos, and of all the photos in and below folders."""
+    from photod.catalog.selection import Scope, photos
+
+    found = set()
+    for path in paths:
+        if not path.is_dir():
+            found.add(catalogued(catalog, path).picture_id)
+        elif inside := photos(catalog, Scope(under=path)):
+            found |= {picture_id for _, picture_id in inside}
+        else:
+            raise PhotodError(f"the catalog has no photos in {path}; scan it first")
+    return found
+
+
+def current_pictures_at(catalog: "Catalog", config: Config, paths: Sequence[Path]) -> dict[Path, list[int]]:
+    """By path. A changed file is read again first, so that a head learns from what the user now sees."""
     from photod.pipeline.ingest import ingest
 
-    def at(path: Path) -> list[int]:
-        if not path.is_dir():
-            return [catalogued(catalog, path).picture_id]
-        if found := user_tags.pictures_below(catalog, path):
-            return found
-        raise PhotodError(f"the catalog has no photos in {path}; scan it first")
-
-    for path in paths:
-        at(path)
+    pictures_at(catalog, paths)  # a path that is not catalogued is an error, and is not added
     ingest(catalog, config, [path for path in paths if path.is_file()])
-    return {path: at(path) for path in paths}
+    return {path: sorted(pictures_at(catalog, [path])) for path in paths}

@@ -1,7 +1,6 @@
 """What the commands that find photos and events share."""
 
 import os
-from collections.abc import Iterable
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from photod.cli._options import Command, catalogued, with_output
-from photod.errors import PhotodError
 
 if TYPE_CHECKING:
     from photod.catalog.database import Catalog
@@ -39,18 +37,3 @@ def chosen_event(catalog: "Catalog", text: str) -> int:
     if os.path.isfile(text) and not text.isdigit():  # noqa: PTH113 (a long name is no error here)
         return editing.event_of(catalog, catalogued(catalog, Path(text).resolve()).picture_id)
     return editing.named(catalog, text)
-
-
-def pictures_at(catalog: "Catalog", paths: Iterable[Path]) -> set[int]:
-    """Of photos, and of all the photos in and below folders."""
-    from photod.catalog.selection import Scope, photos
-
-    found = set()
-    for path in paths:
-        if not path.is_dir():
-            found.add(catalogued(catalog, path).picture_id)
-        elif inside := photos(catalog, Scope(under=path)):
-            found |= {picture_id for _, picture_id in inside}
-        else:
-            raise PhotodError(f"the catalog has no photos in {path}; scan it first")
-    return found

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 import click
 
 from photod.cli._options import ANY_PATH, catalogued, with_config, with_output
-from photod.cli._results import chosen_event, pictures_at
+from photod.cli._photos import pictures_at
+from photod.cli._results import chosen_event
 from photod.config import Config
 from photod.errors import PhotodError
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from photod.cli._options import ANY_PATH, catalogued, with_config
-from photod.cli._results import chosen_event, pictures_at, with_results_output
+from photod.cli._photos import pictures_at
+from photod.cli._results import chosen_event, with_results_output
 from photod.cli._scope import with_dates
 from photod.config import Config
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from photod.cli._options import ANY_PATH, with_config
-from photod.cli._photos import pictures_at
+from photod.cli._photos import current_pictures_at
 from photod.config import Config
 from photod.errors import PhotodError
 
@@ -41,7 +41,7 @@ def command(config: Config, photos: tuple[Path, ...], add: tuple[str, ...], remo
             raise click.UsageError("Say what to change, with --add TAG or --remove TAG.")
         for tag in set(removed) - set(known):
             raise PhotodError(f"there is no tag '{tag}'{hint(tag, known)}")
-        picture_ids = {id_ for found in pictures_at(catalog, config, photos).values() for id_ in found}
+        picture_ids = {id_ for found in current_pictures_at(catalog, config, photos).values() for id_ in found}
         changes = ", ".join([*(f"+{tag}" for tag in added), *(f"-{tag}" for tag in removed)])
         done = f"{counted(len(picture_ids), 'photo')}: {changes}"
         correct(catalog, picture_ids, added, removed, f"tag {done}")

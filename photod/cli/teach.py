@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from photod.cli._options import ANY_PATH, with_config, with_output
-from photod.cli._photos import pictures_at
+from photod.cli._photos import current_pictures_at
 from photod.config import Config
 from photod.errors import PhotodError
 
@@ -108,7 +108,7 @@ def _teach(catalog: "Catalog", config: Config, tag: str, photos: Paths, refused:
     from photod.pipeline.teaching import teach
     from photod.ui.progress import progress_bar
 
-    found = pictures_at(catalog, config, [*photos, *refused, *(path for path, _ in boxes)])
+    found = current_pictures_at(catalog, config, [*photos, *refused, *(path for path, _ in boxes)])
     drawn: dict[int, list[Box]] = {}
     for path, text in boxes:
         if path.is_dir():

@@ -47,11 +47,12 @@ def systemd(library):
     library.configure("settle_seconds = 0.3")
     systemd = Systemd(library)
     yield systemd
+    log = systemd.log.read_text()  # before the kill, at which a worker that is just starting complains
     if systemd.process:
         systemd.process.kill()
         systemd.process.wait()
     systemd.socket.close()
-    assert "Traceback" not in systemd.log.read_text()
+    assert "Traceback" not in log
 
 
 def test_dropped_photos_get_rotation_tags_and_duplicates(library, systemd):
