@@ -60,8 +60,13 @@ def _inside_frame(grey: NDArray[np.generic]) -> slice:
     shade = rows[0, 0]
     if np.abs(rows[[0, -1]] - shade).max() > FRAME_RIPPLE:
         return slice(None)
-    busy = np.flatnonzero(np.abs(rows - shade).max(axis=1) > 2 * FRAME_RIPPLE)
-    return slice(busy[0], busy[-1] + 1) if len(busy) and busy[-1] - busy[0] > len(rows) // 4 else slice(None)
+    unlike = (np.abs(rows - shade) > 2 * FRAME_RIPPLE).mean(axis=1)
+    busy = np.flatnonzero(unlike)
+    if len(busy) < len(rows) // 4:
+        return slice(None)
+    # A frame ends along a straight line. A subject on a plain ground does not, and where it starts depends on noise.
+    straight = max(unlike[busy[:3]].max(), unlike[busy[-3:]].max()) > 0.4
+    return slice(busy[0], busy[-1] + 1) if straight else slice(None)
 
 
 def _layout_code(thumbnail: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -12,7 +12,7 @@ from photod.classify.model import Model
 from photod.duplicates.candidates import MOST_CANDIDATES, shortlist
 from photod.duplicates.compare import Judge
 from photod.duplicates.decide import Decision
-from photod.duplicates.fingerprint import CODE_BYTES, CODE_RADII, fingerprint, index_codes
+from photod.duplicates.fingerprint import CODE_BYTES, CODE_RADII, fingerprint, index_codes, layout_likeness
 from photod.duplicates.loose import read_shot
 from photod.duplicates.measures import MEASURES
 from photod.features.backends import open_backend
@@ -149,6 +149,14 @@ def test_the_layout_code_survives_turns_mirrors_and_frames(bench, name, turn, mi
     codes = [index_codes(fingerprint(np.asarray(each), signature)) for each in (image, changed)]
     assert tuple(map(len, codes[0])) == CODE_BYTES
     assert (int.from_bytes(codes[0][1]) ^ int.from_bytes(codes[1][1])).bit_count() <= CODE_RADII[1] / 2
+
+
+def test_a_turned_copy_of_a_few_lights_in_the_dark_is_a_candidate(bench):
+    night = Image.new("RGB", (600, 400), (3, 3, 3))
+    night.paste((230, 40, 40), (150, 300, 190, 315))
+    night.paste((23, 23, 23), (400, 60, 402, 62))
+    a, b = bench.shot(night), bench.shot(night.rotate(180), quality=60)
+    assert layout_likeness(a.fingerprint, [b.fingerprint]).max() > 0.99
 
 
 def test_the_shortlist_is_capped_and_leaves_out_other_scenes(bench):
