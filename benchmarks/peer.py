@@ -2,7 +2,7 @@
 
     python -m benchmarks.peer PHOTOS [--strip]
 
-Start-up is taken out by timing a folder of one photo as well.
+Both start with empty caches. Start-up is taken out by timing a folder of one photo as well.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from statistics import median
 import piexif
 
 from benchmarks.processes import photod, seconds
+from photod.features.weights import network_file
 
 PEER = "import sys, czkawka; s = czkawka.ImageSimilarity(); s.set_directories(sys.argv[1:]); s.find_similar()"
 
@@ -26,6 +27,7 @@ def main() -> None:
     parser.add_argument("--strip", action="store_true", help="take the EXIF off the JPEGs first, as scans have none")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
+    network = network_file(None)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         paths = sorted(shutil.copytree(arguments.photos, home / "all", copy_function=shutil.copyfile).iterdir())
@@ -36,10 +38,11 @@ def main() -> None:
         rounds = []
         for turn in range(arguments.rounds + 1):
             cold = {**os.environ, "XDG_CACHE_HOME": str(home / f"cache{turn}")}
-            ours = [seconds(photod("scan", home / name, catalog=home / f"{name}{turn}.db")) for name in ("one", "all")]
-            rounds.append(
-                ours + [seconds([sys.executable, "-c", PEER, home / name], env=cold) for name in ("one", "all")]
-            )
+            (home / f"cache{turn}/photod").mkdir(parents=True)
+            (home / f"cache{turn}/photod" / network.name).symlink_to(network)
+            ours = [photod("scan", home / name, catalog=home / f"{name}{turn}.db") for name in ("one", "all")]
+            theirs = [[sys.executable, "-c", PEER, home / name] for name in ("one", "all")]
+            rounds.append([seconds(command, env=cold) for command in ours + theirs])
     our_start, ours, their_start, theirs = map(median, zip(*rounds[1:], strict=True))
     print(f"photod: start-up {our_start:.2f} s, then {(len(paths) - 1) / (ours - our_start):.1f} photos/s")
     print(f"Czkawka: start-up {their_start:.2f} s, then {(len(paths) - 1) / (theirs - their_start):.1f} photos/s")

@@ -71,8 +71,10 @@ def exif_of(segments: Segments) -> Exif:
 def decode(segments: Segments, side: int, profile: bytes = b"") -> Pixels:
     """sRGB pixels, not yet turned, from the smallest DCT scale that reaches `side`."""
     frame = segments.frame()
+    # A first look can do with a little less, which spares the many 8 MP photos a larger decode and a resize.
+    enough = side * 7 // 8 if side <= _LARGEST_SIDE_FROM_PREVIEW else side
     # Only the powers of two: libjpeg-turbo's other scales lack SIMD and cost more than the next larger one.
-    scale = next((scale for scale in (8, 4, 2) if -(-max(frame.size) // scale) >= side), 1)
+    scale = next((scale for scale in (8, 4, 2) if -(-max(frame.size) // scale) >= enough), 1)
     size = -(-frame.size[0] // scale), -(-frame.size[1] // scale)
     if frame.channels != 4:
         with suppress(ValueError):

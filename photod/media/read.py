@@ -42,6 +42,7 @@ def read_photo(path: Path, side: int = 448) -> Photo:
     """Hash, describe and decode a file. Every failure is an UnreadablePhoto.
 
     The long side of the pixels is between `side` and 10/7 of it, or the picture's own if that is smaller.
+    For a side of up to 640, a JPEG may come an eighth short.
     """
     with _opened(path) as (file, kind):
         found, pixels = _decode(file, kind, side)
