@@ -102,7 +102,7 @@ class Pipeline:
         self._hand_out()
         self._shortcuts.write()
         if self._pool and self._pool.busy:
-            idle = not (self._surveys or self._matching.has_more) or not self._pool.has_room
+            idle = not (self._surveys or self._matching.waiting) or not self._has_room()
             self._results += self._pool.collect(_STEP if idle else 0)
         if self._has_work() and time.monotonic() < self._write_at:
             return True
@@ -115,7 +115,11 @@ class Pipeline:
 
     def _has_work(self) -> bool:
         queues = (self._surveys, self._arrivals, self._backlog, self._turned)
-        return any(queues) or self._matching.has_more or bool(self._pool and self._pool.busy)
+        return any(queues) or bool(self._matching.waiting or (self._pool and self._pool.busy))
+
+    def _has_room(self) -> bool:
+        waiting = len(self._arrivals) + len(self._backlog) + len(self._turned) + self._matching.waiting
+        return self._pool is None or self._pool.has_room(waiting)
 
     def _advance_survey(self) -> None:
         until = time.monotonic() + _STEP
@@ -128,13 +132,13 @@ class Pipeline:
 
     def _hand_out(self) -> None:
         until = time.monotonic() + _STEP
-        while (self._pool is None or self._pool.has_room) and time.monotonic() < until:
+        while self._has_room() and time.monotonic() < until:
             task: Task | None
             if self._arrivals:
                 task = self._read_task(self._arrivals.popleft())
             elif self._turned:
                 task = self._turned.popleft()
-            elif self._matching.has_more:
+            elif self._matching.waiting:
                 task = self._matching.next_task()
             elif self._backlog and not self._surveys:  # a move is only seen as one once the old path is known gone
                 task = self._read_task(self._backlog.popleft())

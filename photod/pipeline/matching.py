@@ -56,8 +56,8 @@ class Matching:
         return self._comparisons.popleft() if self._comparisons else None
 
     @property
-    def has_more(self) -> bool:
-        return bool(self._unmatched or self._comparisons)
+    def waiting(self) -> int:
+        return len(self._unmatched) + len(self._comparisons)
 
     def record(self, results: Iterable[tuple[Compare, Pair | Failure]]) -> None:
         for task, result in results:

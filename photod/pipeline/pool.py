@@ -37,9 +37,10 @@ class Pool:
     def busy(self) -> bool:
         return bool(self._retries) or any(lane.tasks for lane in self._lanes)
 
-    @property
-    def has_room(self) -> bool:
-        return len(self._lanes) < self._size or any(len(lane.tasks) < _AHEAD for lane in self._lanes)
+    def has_room(self, waiting: int) -> bool:
+        """The last few of the tasks `waiting` go only to idle workers, so that all finish together."""
+        ahead = _AHEAD if waiting > _AHEAD * self._size else 1
+        return len(self._lanes) < self._size or any(len(lane.tasks) < ahead for lane in self._lanes)
 
     def submit(self, task: Task, crashed_before: bool = False) -> None:
         if len(self._lanes) < self._size and all(lane.tasks for lane in self._lanes):
@@ -62,7 +63,7 @@ class Pool:
             elif lane.ready and lane.tasks and time.monotonic() - lane.since > self._patience:
                 done.append((lane.tasks.popleft()[0], Failure(f"reading it took over {self._patience:g} s")))
                 self._retire(lane)
-        while self._retries and self.has_room:
+        while self._retries and self.has_room(len(self._retries)):
             self.submit(*self._retries.popleft())
         return done
 
