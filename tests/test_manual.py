@@ -40,7 +40,7 @@ def test_links_lead_somewhere(path):
 
 def test_the_catalog_page_lists_each_public_view_with_its_columns(library):
     library.scan()
-    listed = dict(re.findall(r"^\| `(\w+)` \| `([\w, ]+)`", (ROOT / "docs/catalog.md").read_text(), re.MULTILINE))
+    listed = dict(re.findall(r"^\| `(\w+)` \| `(\w+, [\w, ]+)`", (ROOT / "docs/catalog.md").read_text(), re.MULTILINE))
     assert {"photos", "photo_tags", "duplicate_pairs", "duplicate_groups", "photo_events", "problems"} <= set(listed)
     for view, columns in listed.items():
         assert ", ".join(name for (name,) in library.query("select name from pragma_table_info(?)", view)) == columns
