@@ -66,7 +66,8 @@ def put_in(catalog: Catalog, entries: Sequence[Entry]) -> None:
 def take_out(catalog: Catalog, entry: Entry) -> str | None:
     """Move a file back. Returns what prevented it, if anything did."""
     if not os.path.lexists(entry.trash_path):
-        return f"{entry.original_path} should be at {entry.trash_path}, which is not there; is its drive plugged in?"
+        hint = "it was moved or deleted by hand" if is_within_reach(entry) else "is its drive plugged in?"
+        return f"{entry.original_path} should be at {entry.trash_path}, which is not there; {hint}"
     trash.set_state(catalog, entry, "returning")
     problem = None
     with catalog.transaction():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from photod.actions import bins
+from photod.actions import bins, strays
 from photod.catalog import journal, trash
 from photod.catalog.database import Catalog
 from photod.config import Config
@@ -54,4 +54,4 @@ def acting(catalog: Catalog, config: Config, description: str = "") -> Iterator[
 def catch_up(catalog: Catalog, config: Config) -> None:
     """Before listing what an action would do."""
     with acting(catalog, config):
-        pass
+        strays.follow(catalog)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from photod.actions import bins, disk, rewrite
+from photod.actions import bins, disk, rewrite, strays
 from photod.catalog import files, journal, pictures, rewrites, trash
 from photod.catalog.database import Catalog
 from photod.catalog.journal import Action
@@ -28,6 +28,8 @@ def undo(catalog: Catalog, action: Action) -> Undone:
         problems.append(rewrite.take_back(change))
         if is_photo_name(change.path.name):
             undone.changed.append(change.path)
+    if trash.trashed_by(catalog, action.id):
+        strays.follow(catalog)
     for entry in trash.trashed_by(catalog, action.id):
         undone.deleted += entry.state == "deleted"
         if entry.state not in ("returned", "deleted"):

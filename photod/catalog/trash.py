@@ -107,6 +107,17 @@ def mark_deleted(catalog: Catalog, entry: Entry) -> None:
         pictures.release(catalog, [file.picture_id])
 
 
+def rehome(catalog: Catalog, old_bin: Path, new_home: Path) -> None:
+    """The folder that holds a trash folder has been renamed."""
+    start, end = span(old_bin)
+    names = {"old": span(old_bin.parent)[0], "new": span(new_home)[0], "start": start, "end": end}
+    moved = "{0} = iif(substr({0}, 1, length(:old)) = :old, :new || substr({0}, length(:old) + 1), {0})"
+    columns = ", ".join(map(moved.format, ("original_path", "trash_path", "keeper_path")))
+    with catalog.transaction():
+        catalog.run(f"update trash set {columns} where trash_path >= :start and trash_path < :end", names)
+        catalog.run(f"update or replace files set {moved.format('path')} where path >= :start and path < :end", names)
+
+
 def _place(catalog: Catalog, file_id: int, path: Path, status: str) -> None:
     catalog.run("update files set path = ?, status = ? where id = ?", [stored(path), status, file_id])
 
