@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from photod.catalog import decisions
 from photod.catalog.database import Catalog
 from photod.catalog.paths import stored
 from photod.errors import PhotodError
 
 Values = dict[str, Any]
+Change = tuple[str, Values, Values]  # a table, and a row before and after
 _EVENTS = {"insert": ("new",), "delete": ("old",), "update": ("old", "new")}
 
 
@@ -98,17 +100,48 @@ def reverse(catalog: Catalog, action_id: int) -> None:
     try:
         with catalog.transaction():
             catalog.run("pragma defer_foreign_keys = on")
-            for table, old, new in catalog.rows(sql, [action_id]):
-                _put_back(catalog, table, _decoded(old), _decoded(new))
+            changes = [(table, _decoded(old), _decoded(new)) for table, old, new in catalog.rows(sql, [action_id])]
+            for change in changes:
+                _put_back(catalog, *change)
+            for change in _passed_on(catalog, action_id, changes):
+                _put_back_inherited(catalog, *change)
             drop(catalog, action_id)
     except sqlite3.IntegrityError as error:
         raise PhotodError("what it changed is no longer in the catalog; `photod undo --skip` passes over it") from error
 
 
+def _passed_on(catalog: Catalog, action_id: int, changes: list[Change]) -> Iterator[Change]:
+    """The changes as they reached files that were saved again, and copies that arrived, after the action."""
+    named = [
+        (table, old, new, (new or old)[column])
+        for table, old, new in changes
+        for column in decisions.INHERITED.get(table, ())
+    ]
+    direct = {picture_id for *_, picture_id in named}
+    for table, old, new, picture_id in named:
+        for heir, turn in decisions.heirs_since(catalog, action_id, picture_id).items():
+            if heir not in direct:
+                before, after = (decisions.as_inherited(table, row, picture_id, heir, turn) for row in (old, new))
+                yield table, before, after
+
+
+def _put_back_inherited(catalog: Catalog, table: str, old: Values, new: Values) -> None:
+    """Only where the heir has no other say of its own."""
+    if new:
+        where = " and ".join(f'"{name}" is ?' for name in new)
+        catalog.run(f'delete from "{table}" where {where}', [*new.values()])
+    if old:
+        _insert(catalog, table, old, "ignore")
+
+
+def _insert(catalog: Catalog, table: str, row: Values, on_conflict: str) -> None:
+    names, marks = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
+    catalog.run(f'insert or {on_conflict} into "{table}" ({names}) values ({marks})', [*row.values()])
+
+
 def _put_back(catalog: Catalog, table: str, old: Values, new: Values) -> None:
     if not new:
-        names = ", ".join(f'"{name}"' for name in old)
-        catalog.run(f'insert or replace into "{table}" ({names}) values ({", ".join("?" * len(old))})', [*old.values()])
+        _insert(catalog, table, old, "replace")
         return
     key = catalog.column("select name from pragma_table_info(?) where pk", [table]) or list(new)
     where, identity = " and ".join(f'"{name}" is ?' for name in key), [new[name] for name in key]

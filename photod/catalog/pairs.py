@@ -129,9 +129,15 @@ def save(catalog: Catalog, pair: Pair) -> None:
             "insert into pairs values (?, ?, ?, ?, ?, ?, ?, ?)",
             [pair.a, pair.b, pair.kind, round(pair.score, 3), pair.change, pair.turn, measures, pair.provisional],
         )
-    if pair.kind == "copy":
+    # A file that was both moved and given new metadata leaves no old file for the copy check to read.
+    if pair.kind == "copy" or (pair.provisional and pair.kind == "edit" and _look_identical(catalog, pair)):
         decisions.pass_on(catalog, pair.a, pair.b, pair.turn)
         decisions.pass_on(catalog, pair.b, pair.a, -pair.turn % 360)
+
+
+def _look_identical(catalog: Catalog, pair: Pair) -> bool:
+    sql = "select distinct width, height, sharpness, clipped, glance, gist from pictures where id in (?, ?)"
+    return len(catalog.rows(sql, [pair.a, pair.b])) == 1
 
 
 def of_picture(catalog: Catalog, picture_id: int) -> list[Pair]:

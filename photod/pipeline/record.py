@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from photod.catalog import decisions, files, pending, pictures
+from photod.catalog import decisions, files, pending, pictures, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.files import File
 from photod.catalog.pictures import Described
@@ -37,10 +37,11 @@ def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list
         elif isinstance(result, int) and not pictures.is_described(catalog, result):
             again.append(task.path)
         else:
+            known = file is not None and (isinstance(result, int) or bool(pictures.id_of(catalog, result.sha256)))
             picture_id = result if isinstance(result, int) else _save(catalog, result)
             _place(catalog, file, task, picture_id)
             if file and file.picture_id != picture_id:
-                _succeed(catalog, file.picture_id, picture_id)
+                _succeed(catalog, file.picture_id, picture_id, known)
                 displaced.append(file.picture_id)
     if displaced:
         pictures.release(catalog, displaced)
@@ -81,12 +82,20 @@ def _place(catalog: Catalog, file: File | None, task: Read, picture_id: int) -> 
     files.put(catalog, file.id if file else None, task.path, picture_id, task.stamp)
 
 
-def _succeed(catalog: Catalog, old: int, new: int) -> None:
-    """A file that was saved again keeps the user's decisions, unless it is now another picture altogether."""
+def _succeed(catalog: Catalog, old: int, new: int, known: bool) -> None:
+    """A file that was saved again keeps the user's decisions, unless it is now another picture altogether.
+
+    A picture that was `known` already may only have been given this name, as when a folder is renumbered.
+    """
     both = pictures.load(catalog, (old, new))
+    kind, _ = verdicts.relation(catalog, old, new)
+    times = {picture.metadata.taken_at for picture in both.values()} - {None}
+    if known and kind not in ("copy", "edit") and (kind == "retake" or len(times) > 1):
+        return
     turn = turn_between(both[old].look, both[new].look)
-    if turn is None:
+    if turn is None and (not known or kind == "edit"):
         before, after = (Signature.from_bytes(*pictures.stored_features(catalog, id_)).embedding for id_ in (old, new))
         turn = 0 if before @ after > _SAME_SUBJECT else None
     if turn is not None:
-        decisions.pass_on(catalog, old, new, turn)
+        alone = len(files.of_picture(catalog, new, limit=2)) == 1
+        (decisions.take_over if known and alone else decisions.pass_on)(catalog, old, new, turn)
