@@ -65,7 +65,8 @@ class Emptier:
             near = photo.picked or within_reach(self._config, path, binned)
             if near and bins.NAME not in path.parts and self._digests(path) == sha256:
                 shot = whole_shot(path) if twins else {path}
-                if twins <= set(map(self._digests, shot)):
+                there = set(map(self._digests, shot))
+                if all(there & rewrites.later_hashes(self._catalog, twin) for twin in twins):
                     for file in shot:
                         disk.sync(file)  # it may have been copied there a moment ago
                     return True

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from photod.catalog.database import Catalog
+from photod.catalog.database import Catalog, listed
 from photod.catalog.paths import restored, stored
 
 
@@ -37,10 +37,15 @@ def made_by(catalog: Catalog, action_id: int) -> list[Rewrite]:
     return [Rewrite(restored(path), *rest) for path, *rest in catalog.run(sql, [action_id])]
 
 
+def later_hashes(catalog: Catalog, sha256: str) -> set[str]:
+    """This hash, and those that the file came to have by losing nothing."""
+    sql = """with recursive line (sha256) as (
+        select ? union select new_sha256 from rewrites join line on old_sha256 = line.sha256
+    ) select sha256 from line"""
+    return set(catalog.column(sql, [sha256]))
+
+
 def successors(catalog: Catalog, picture_id: int) -> list[int]:
     """The picture, and those that it became by losing nothing."""
-    sql = """with recursive line (sha256) as (
-        select sha256 from pictures where id = ?
-        union select new_sha256 from rewrites join line on old_sha256 = line.sha256
-    ) select id from line join pictures using (sha256)"""
-    return catalog.column(sql, [picture_id])
+    line = later_hashes(catalog, catalog.value("select sha256 from pictures where id = ?", [picture_id]))
+    return catalog.column("select id from pictures where sha256 in (select value from json_each(?))", [listed(line)])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from photod.actions import packets
 from tests.actions.helpers import copy, on_disk
 from tests.photos import photo, save
 
@@ -104,3 +105,14 @@ def test_a_backups_copy_of_the_trash_is_not_taken_for_it(library, before_trashin
     library.scan()
     assert "Spared 1 file" in library.run("trash", "--empty", "--yes").stdout
     assert len(on_disk(library, trashed=True)) == 1
+
+
+def test_emptying_follows_a_sidecar_that_photod_rotated(library):
+    keeper = save("cat", library.folder / "cat.webp")
+    (sidecar := library.folder / "cat.xmp").write_bytes(packets.merged(b"", {"dc:subject": ["Tom"]}))
+    for path in (keeper, sidecar):
+        copy(path, library.folder / "old" / path.name)
+    library.scan()
+    library.run("trash", "--copies", "--yes")
+    library.run("rotate", keeper, "90", "--apply", "--yes")
+    assert "Deleted 2 files" in library.run("trash", "--empty", "--yes").stdout
