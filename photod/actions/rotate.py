@@ -87,17 +87,20 @@ def _is_needed(turn: Turn, config: Config) -> bool:
 
 def apply_turns(session: Session, turns: Sequence[Turn], progress: Callable[[int, int], None]) -> Reasons:
     """Returns the photos that were left alone."""
-    held, rewritten = [], []
+    held, rewritten, wrote = [], [], False
     for done, turn in enumerate(turns):
         progress(done, len(turns))
         try:
             for write in _writes(turn):
                 rewrite.replace(session, *write)
+                wrote = True
                 rewritten += [turn.path] if write[0] == turn.path else []
         except OSError as error:
             held.append((turn.path, f"it cannot be rewritten: {error.strerror}"))
         except (_Held, UnreadablePhoto) as reason:
             held.append((turn.path, str(reason)))
+    if not wrote:
+        session.conclude(None)
     ingest(session.catalog, session.config, rewritten)
     _pin_upright(session, rewritten)
     return held

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from photod.actions import packets
-from tests.actions.helpers import copy, on_disk
+from tests.actions.helpers import copy, interrupted, on_disk
 from tests.photos import photo, save
 
 
@@ -116,3 +116,12 @@ def test_emptying_follows_a_sidecar_that_photod_rotated(library):
     library.run("trash", "--copies", "--yes")
     library.run("rotate", keeper, "90", "--apply", "--yes")
     assert "Deleted 2 files" in library.run("trash", "--empty", "--yes").stdout
+
+
+def test_a_rotation_that_wrote_nothing_leaves_nothing_to_undo(library):
+    path = save("coffee", library.folder / "a.jpg")
+    library.scan()
+    library.run("rotate", path, "90")
+    before = on_disk(library), library.json("undo", "--list")
+    assert interrupted(library, 0, "rotate", "--apply", "--yes", full_disk=True)
+    assert (on_disk(library), library.json("undo", "--list")) == before
