@@ -127,7 +127,7 @@ def _explain(error: sqlite3.Error, path: Path) -> str | None:
     return {
         sqlite3.SQLITE_FULL: f"the disk that holds the catalog {path} is full; free some space and run this again",
         sqlite3.SQLITE_IOERR: f"cannot read or write the catalog {path}; its disk may be full, failing or unplugged",
-        sqlite3.SQLITE_READONLY: f"the catalog {path} or its folder is read-only",
+        sqlite3.SQLITE_READONLY: f"the catalog {path}, its folder, or a -wal or -shm file beside it is read-only",
         sqlite3.SQLITE_CANTOPEN: f"cannot open the catalog {path}; it must be a file in a folder that you can write to",
         sqlite3.SQLITE_BUSY: f"another program has kept the catalog {path} locked for {BUSY_SECONDS} s",
         sqlite3.SQLITE_CORRUPT: damaged,
