@@ -1,6 +1,7 @@
 """Turning unmatched pictures into comparisons, and their verdicts into pairs."""
 
 import logging
+import os
 from collections import Counter, deque
 from collections.abc import Iterable
 
@@ -42,8 +43,10 @@ class Matching:
     def reopen_provisional(self) -> None:
         self._neighbours.forget_paths()
         for serials in pairs.now_within_reach(self._catalog):
-            if len(shots := self._neighbours.shots(serials)) == 2:
-                self._comparisons.append(_comparison(shots.values(), None))
+            shots = self._neighbours.shots(serials).values()
+            # A card that was scanned once and taken out is still present as far as the catalog knows.
+            if sum(os.path.isfile(shot.path) for _, shot in shots) == 2:  # noqa: PTH113 (Path's raises on EIO)
+                self._comparisons.append(_comparison(shots, None))
 
     def next_task(self) -> Compare | None:
         """Looks for the candidates of at most one picture, so that the workers are not kept waiting."""

@@ -37,7 +37,7 @@ class Worker:
         try:
             return self._read(task)
         except UnreadablePhoto as error:
-            return Failure(str(error), lasting=getattr(error.__cause__, "errno", None) is None)
+            return Failure(str(error), _is_lasting(error))
 
     def _read(self, task: Read) -> Described | int:
         path = Path(task.path)
@@ -65,9 +65,14 @@ class Worker:
     def _compare(self, task: Compare) -> Pair:
         try:
             verdict = self.judge.compare(*task.shots)
-        except UnreadablePhoto:
-            return Pair(*task.picture_ids, None, provisional=True)
+        except UnreadablePhoto as error:
+            return Pair(*task.picture_ids, None, provisional=not _is_lasting(error))
         # Only the check for a copy needs the files, and it falls back to `edit` without them.
         provisional = verdict.kind == "edit" and not all(shot.path.is_file() for shot in task.shots)
         a, b = task.picture_ids
         return Pair(a, b, verdict.kind, verdict.score, verdict.change, verdict.turn, verdict.measures, provisional)
+
+
+def _is_lasting(error: UnreadablePhoto) -> bool:
+    """A fault of the bytes, and not of the disk or the permissions."""
+    return getattr(error.__cause__, "errno", None) is None

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from photod.catalog.database import open_catalog
+from photod.pipeline.matching import Matching
 from tests.media.files import dng
 from tests.photos import photo, save
 
@@ -120,6 +122,19 @@ def test_a_copy_that_arrives_while_its_original_is_away_is_confirmed_when_it_ret
     (library.home / "away.jpg").rename(original)
     library.scan()
     assert library.groups() == [("copy", "original.jpg", "small.jpg")]
+
+
+def test_a_card_that_was_taken_out_does_not_cost_every_later_command_a_comparison(library):
+    save("coffee", library.home / "card/original.jpg")
+    library.scan(library.home / "card")
+    shutil.rmtree(library.home / "card")
+    save(photo("coffee").resize((450, 300)), library.folder / "small.jpg")
+    library.scan()
+    assert list(library.pairs().values()) == ["edit"]
+    with open_catalog(library.catalog) as catalog:
+        matching = Matching(catalog)
+        matching.reopen_provisional()
+        assert not matching.waiting
 
 
 def test_links_and_overlapping_folders_never_make_a_file_its_own_duplicate(library):
