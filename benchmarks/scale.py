@@ -9,6 +9,7 @@ an empty one, and are what the commands that open files work on.
 import argparse
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -42,7 +43,8 @@ def timings(catalog: Path, home: Path, count: int) -> Iterator[tuple[str, float]
         return median(seconds(photod(*words, catalog=catalog)) for _ in range(runs))
 
     photos = sorted((home / "new").iterdir())
-    for words in (["--help"], ["status"], ["report"], ["events"], ["search", "sea"], ["trash", "--list"]):
+    yield "--help", median(seconds([sys.executable, "-m", "photod", "--help"]) for _ in range(3))
+    for words in (["status"], ["report"], ["events"], ["search", "sea"], ["trash", "--list"]):
         yield " ".join(words), timed(*words)
     yield "report --json", timed("report", "--json", runs=1)
     yield "search --like", timed("search", "--like", photos[0])
@@ -62,18 +64,18 @@ def timings(catalog: Path, home: Path, count: int) -> Iterator[tuple[str, float]
         if name == "tag":
             yield "undo", undo
 
-    for folder in ("card", "exported", "moved"):
+    for folder in ("spare", "exported", "moved"):
         shutil.rmtree(home / folder, ignore_errors=True)
-    (home / "card").mkdir()
+    (home / "spare").mkdir()
     for path in photos[:10]:
-        shutil.copy(path, home / "card")
-    yield "check, 10 photos", timed("check", home / "card")
+        shutil.copy(path, home / "spare")
+    yield "check, 10 photos", timed("check", home / "spare")
     yield "export, 10 photos", timed("export", home / "exported", *photos[:10], runs=1)
-    timed("scan", home / "card", runs=1)
-    yield "trash --copies, 10 photos", timed("trash", "--copies", "--yes", "--under", home / "card", runs=1)
+    timed("scan", home / "spare", runs=1)
+    yield "trash --copies, 10 photos", timed("trash", "--copies", "--yes", "--under", home / "spare", runs=1)
     timed("undo", runs=1)
-    (home / "card").rename(home / "moved")
-    yield "relocate, 10 photos", timed("relocate", home / "card", home / "moved", runs=1)
+    (home / "spare").rename(home / "moved")
+    yield "relocate, 10 photos", timed("relocate", home / "spare", home / "moved", runs=1)
     yield "forget, 10 photos", timed("forget", home / "moved", runs=1)
     if count <= LARGEST_ON_DISK:
         yield "scan, nothing changed", timed("scan", home / "library")

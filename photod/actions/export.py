@@ -3,10 +3,12 @@
 import hashlib
 import itertools
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from photod.actions import disk
 from photod.actions.packets import Properties
+from photod.actions.sidecars import sidecars_of
 from photod.actions.upright import Copy, upright_copy
 from photod.catalog import pictures, timeline
 from photod.catalog.database import Catalog
@@ -14,6 +16,7 @@ from photod.catalog.pictures import Picture
 from photod.errors import UnreadablePhoto
 from photod.media.digest import open_regular
 from photod.media.values import distinct
+from photod.media.xmp import read_sidecar
 from photod.organize.annotations import annotations_of
 
 _LONGEST_KEYWORD = 64  # as in IPTC; a longer note goes in the description
@@ -27,7 +30,7 @@ def export(catalog: Catalog, path: Path, picture_id: int, folder: Path) -> tuple
         data, mtime_ns = file.readall(), os.fstat(file.fileno()).st_mtime_ns
     if hashlib.sha256(data).hexdigest() != picture.sha256:
         raise UnreadablePhoto("it has changed since it was catalogued; scan it again")
-    copy = upright_copy(path, data, picture, _properties(catalog, picture))
+    copy = upright_copy(path, data, picture, _properties(catalog, picture, path))
     stem = path.stem
     while len(os.fsencode(stem)) > _LONGEST_STEM:
         stem = stem[:-1]
@@ -54,7 +57,7 @@ def _holds(path: Path, data: bytes | None) -> bool:
     return bool(data and stamp and stamp.size == len(data) and path.read_bytes() == data)
 
 
-def _properties(catalog: Catalog, picture: Picture) -> Properties:
+def _properties(catalog: Catalog, picture: Picture, path: Path) -> Properties:
     metadata, evidence = picture.metadata, timeline.evidence(catalog, [picture.id])[picture.id]
     notes, sidecars = annotations_of(catalog, picture.id), evidence.sidecars
     brief = [note for note in notes if len(note.text) <= _LONGEST_KEYWORD and "\n" not in note.text]
@@ -74,12 +77,20 @@ def _properties(catalog: Catalog, picture: Picture) -> Properties:
         "dc:description": "\n".join(distinct([*captions, *(note.text for note in notes if note not in brief)])),
         "photoshop:DateCreated": date,
         "exif:DateTimeOriginal": date,
-        "xmp:Rating": str(metadata.rating or ""),
+        "xmp:Rating": str(_sidecar_rating(path) or metadata.rating or ""),
     }
     for lat, lon in [(metadata.lat, metadata.lon), *((sidecar.lat, sidecar.lon) for sidecar in sidecars)]:
         if lat is not None and lon is not None:
             properties = {"exif:GPSLatitude": _angle(lat, "NS"), "exif:GPSLongitude": _angle(lon, "EW"), **properties}
     return {name: value for name, value in properties.items() if value}
+
+
+def _sidecar_rating(photo: Path) -> int | None:
+    for sidecar in sidecars_of(photo):
+        with suppress(UnreadablePhoto):
+            if rating := read_sidecar(sidecar).rating:
+                return rating
+    return None
 
 
 def _angle(degrees: float, sides: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from photod.catalog import decisions
 from photod.catalog.database import Catalog
-from photod.catalog.paths import stored
+from photod.catalog.paths import restored_text, stored
 from photod.errors import PhotodError
 
 Values = dict[str, Any]
@@ -57,7 +57,7 @@ def drop(catalog: Catalog, action_id: int) -> None:
 
 def newest_first(catalog: Catalog, limit: int = -1) -> list[Action]:
     rows = catalog.run("select id, description, done_at from actions order by id desc limit ?", [limit])
-    return [Action(*row) for row in rows]
+    return [Action(id_, restored_text(description), done_at) for id_, description, done_at in rows]
 
 
 def make_commits_durable(catalog: Catalog) -> None:

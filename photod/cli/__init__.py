@@ -3,6 +3,7 @@
 Those modules import what they need inside the function, so that `--help` and completion load nothing heavy.
 """
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -48,5 +49,6 @@ def main() -> None:
     # The workers take a core each, and libraries that start their own threads would only fight them for it.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # None where it was closed
+        sys.stdout.reconfigure(errors="backslashreplace")
     photod(prog_name="photod")

@@ -16,7 +16,7 @@ LONGEST_TEXT = 10_000
 class Annotation(NamedTuple):
     level: str  # one of pyramid.NAMES
     text: str
-    source: str  # photo, event or computed
+    source: str  # photo, event, computed or tag
 
 
 def annotations_of(catalog: Catalog, picture_id: int) -> list[Annotation]:
@@ -39,9 +39,9 @@ def all_levels(catalog: Catalog, picture_id: int) -> list[Annotation]:
     picture = pictures.load(catalog, [picture_id])[picture_id]
     metadata, look = picture.metadata, picture.look
     traits = traits_of(metadata.format, (metadata.width, metadata.height), picture.rotation, look.gist, look.glance)
-    computed = [(level, word) for level, words in traits._asdict().items() for word in words]
-    computed += [(levels_of_tag(tag)[0], tag) for tag, *_ in pictures.tags_of(catalog, picture_id)]
-    return _by_level([*annotations_of(catalog, picture_id), *(Annotation(*pair, "computed") for pair in computed)])
+    computed = [Annotation(level, word, "computed") for level, words in traits._asdict().items() for word in words]
+    tags = [Annotation(levels_of_tag(tag)[0], tag, "tag") for tag, *_ in pictures.tags_of(catalog, picture_id)]
+    return _by_level([*annotations_of(catalog, picture_id), *computed, *tags])
 
 
 def _by_level(found: Iterable[Annotation]) -> list[Annotation]:

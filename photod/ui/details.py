@@ -57,7 +57,7 @@ def write_details(photo: dict[str, Any], output: str) -> None:
     ]
     notes: dict[str, list[str]] = {}
     for note in photo["annotations"]:
-        if note["source"] != "computed" or note["level"] not in ("object", "scene"):  # those are the tags
+        if note["source"] != "tag":
             notes.setdefault(note["level"], []).append(note["text"])
     write_facts(
         [

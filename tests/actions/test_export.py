@@ -56,6 +56,15 @@ def test_every_format_comes_out_upright_and_nothing_is_overwritten(library, tmp_
     )
 
 
+def test_a_rating_in_a_sidecar_comes_along(tmp_path):
+    library = Library(tmp_path.resolve())
+    save("cat", library.folder / "cat.jpg")
+    (library.folder / "cat.jpg.xmp").write_bytes(packets.merged(b"", {"xmp:Rating": "4"}))
+    library.scan()
+    library.run("export", tmp_path / "out")
+    assert read_photo(tmp_path / "out/cat.jpg").metadata.rating == 4
+
+
 def test_a_selection_by_path_pipe_date_and_tag(library, tmp_path):
     def exported(*words, **options):
         target = tmp_path / str(len(names_in(tmp_path)))
