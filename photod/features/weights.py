@@ -35,7 +35,7 @@ def _download() -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION))
+        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False))
     except Exception as error:  # the hub's client lets its HTTP library's errors through
         raise PhotodError(
             f"cannot download the model {REPOSITORY} ({type(error).__name__}). Connect to the network once; or fetch "

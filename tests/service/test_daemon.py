@@ -11,6 +11,7 @@ import time
 import psutil
 import pytest
 
+from photod.features.weights import network_file
 from tests.commands import eventually
 from tests.photos import photo, save
 
@@ -75,6 +76,21 @@ def test_dropped_photos_get_rotation_tags_and_duplicates(library, systemd):
     )
     assert library.json("status")[0]["daemon_pid"] is None
     assert f"<6>watching {library.folder}\n" in systemd.log.read_text()
+
+
+def test_nothing_but_photod_keeps_state_or_opens_a_connection(library, systemd, monkeypatch):
+    """ONNX Runtime's telemetry, which is on unless it is turned off, stores a device id and its events in the cache."""
+    cache = library.home / "cache"
+    (cache / "photod").mkdir(parents=True)
+    (cache / "photod" / network_file(None).name).symlink_to(network_file(None))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+    for variable in ("ORT_DISABLE_TELEMETRY", "CI"):
+        monkeypatch.delenv(variable, raising=False)
+    save("cat", library.folder / "cat.jpg")
+    systemd.start(library.folder)
+    eventually(library.photos)
+    assert [path.name for path in cache.iterdir()] == ["photod"]
+    assert psutil.Process(systemd.process.pid).net_connections("inet") == []
 
 
 def test_a_file_written_slowly_or_under_another_name_gets_one_row(library, systemd):
