@@ -6,7 +6,7 @@ from typing import NamedTuple
 import psutil
 
 _NETWORK = ("nfs", "cifs", "smb", "afs", "ceph", "davfs", "fuse.sshfs", "fuse.rclone", "fuse.glusterfs", "fuse.gvfs")
-_SHARED = ("9p", "virtiofs", "vboxsf", "fuse.")  # changed from outside this kernel too
+_SHARED = ("9p", "virtiofs", "vboxsf", "fuse")  # changed from outside this kernel too
 
 
 class Mount(NamedTuple):
@@ -20,7 +20,7 @@ class Mount(NamedTuple):
 
     @property
     def reports_changes(self) -> bool:
-        return not self.kind.startswith(_NETWORK + _SHARED)
+        return self.kind == "fuseblk" or not self.kind.startswith(_NETWORK + _SHARED)  # fuseblk: a local NTFS disk
 
 
 def mounts_of(folder: Path) -> list[Mount]:

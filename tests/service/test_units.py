@@ -46,8 +46,8 @@ def test_the_shipped_units_are_current_and_valid(name, text, tmp_path):
 
 
 def test_network_mounts_are_told_from_local_ones():
-    kinds = ["nfs4", "cifs", "fuse.sshfs", "9p", "ext4", "vfat", "fuseblk"]
-    assert [Mount(Path("/"), "", kind).reports_changes for kind in kinds] == [False] * 4 + [True] * 3
+    kinds = ["nfs4", "cifs", "fuse.sshfs", "fuse", "9p", "ext4", "vfat", "fuseblk"]
+    assert [Mount(Path("/"), "", kind).reports_changes for kind in kinds] == [False] * 5 + [True] * 3
     assert mounts_of(Path("/proc/self"))[0].kind == "proc"
 
 
