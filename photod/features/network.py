@@ -13,6 +13,7 @@ from photod.features.resize import squared
 from photod.features.signature import Signature
 
 PATCH = 14
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
 class Network:
@@ -26,7 +27,9 @@ class Network:
         options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
         options.log_severity_level = 3
         try:
-            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+            )
         except Exception as error:  # ONNX Runtime's errors have no base class of their own
             raise PhotodError(
                 f"the converted model {graph} is damaged; delete it, and photod makes it again"

@@ -1,5 +1,6 @@
 """Worker processes, each on its own pipe, so that a decoder that crashes or hangs costs one task."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -136,6 +137,7 @@ def _serve(pipe: Connection) -> None:
         except PhotodError as error:
             pipe.send(error)
             return
+        gc.freeze()  # or each sweep would walk all that was imported
         pipe.send(_READY)
         while True:
             task = pipe.recv()
