@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from datetime import datetime
 from typing import Any
 
 from photod.catalog.database import Catalog, Row, listed
 from photod.catalog.paths import restored_text
+from photod.media.distances import clock_seconds
 from photod.media.metadata import Metadata
 
 _COLUMNS = ("width", "height", "taken_at", "lat", "lon", "camera")
-_EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ def save(catalog: Catalog, described: Described) -> int:
         [
             described.sha256,
             *(getattr(metadata, name) for name in _COLUMNS),
-            _clock(metadata.taken_at),
+            clock_seconds(metadata.taken_at) if metadata.taken_at else None,
             json.dumps(rest, separators=(",", ":")),
             described.rotation if detected else 0,
             described.rotation_confidence,
@@ -92,10 +91,6 @@ def save(catalog: Catalog, described: Described) -> int:
         [picture_id, described.rotation],
     )
     return picture_id
-
-
-def _clock(taken_at: str | None) -> float | None:
-    return (datetime.fromisoformat(taken_at).replace(tzinfo=None) - _EPOCH).total_seconds() if taken_at else None
 
 
 def set_tags(catalog: Catalog, picture_id: int, tags: Mapping[str, float], source: str = "model") -> None:

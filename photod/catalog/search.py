@@ -9,8 +9,8 @@ from typing import Any
 from photod.catalog.database import Catalog, listed
 from photod.catalog.events import IS_PRESENT, first_day, last_day
 from photod.catalog.paths import restored_text, stored
+from photod.media.distances import EARTH_KM, km_between
 
-EARTH_KM = 6371
 STATED = ("names", "captions", "faces")  # the columns of the text index that people wrote
 COMPUTED = ("type", "colour", "composition")
 _EACH = "(select value from json_each(?))"
@@ -136,7 +136,7 @@ def _conditions(catalog: Catalog, query: Query) -> Clause:
             clauses.append(("(select instr(lower(camera), ?) from pictures where id = t.picture_id)", [word]))
     if query.near:
         lat, lon, km = query.near
-        catalog.connection.create_function("km_between", 4, _km_between, deterministic=True)
+        catalog.connection.create_function("km_between", 4, km_between, deterministic=True)
         band = math.degrees(km / EARTH_KM)
         near = "case when t.lat between ? and ? then km_between(t.lat, t.lon, ?, ?) <= ? end"
         clauses.append((near, [lat - band, lat + band, lat, lon, km]))
@@ -171,12 +171,3 @@ def _match(term: Term, columns: Sequence[str]) -> str:
     """In quotes, FTS5 takes nothing as syntax."""
     phrases = " OR ".join('"' + spelling.replace('"', '""') + '"' for spelling in term.spellings)
     return f"{{{' '.join(columns)}}} : ({phrases})"
-
-
-def _km_between(*degrees: float) -> float:
-    lat, lon, other_lat, other_lon = map(math.radians, degrees)
-    haversine = (
-        math.sin((lat - other_lat) / 2) ** 2
-        + math.cos(lat) * math.cos(other_lat) * math.sin((lon - other_lon) / 2) ** 2
-    )
-    return 2 * EARTH_KM * math.asin(min(1, math.sqrt(haversine)))

@@ -1,13 +1,12 @@
 """What capture time and place say about two shots."""
 
 from datetime import datetime
-from math import asin, cos, radians, sin, sqrt
 
 from photod.duplicates.shot import Shot
+from photod.media.distances import km_between
 
 RETAKE_SECONDS = 2 * 3600  # over an hour, so that a clock put forward between two shots rules nothing out
 RETAKE_METRES = 2000  # a camera's first fix after waking can be a kilometre off
-EARTH_RADIUS = 6_371_000
 
 
 def seconds_apart(a: Shot, b: Shot) -> float | None:
@@ -30,9 +29,7 @@ def metres_apart(a: Shot, b: Shot) -> float | None:
     first, second = a.metadata, b.metadata
     if first.lat is None or first.lon is None or second.lat is None or second.lon is None:
         return None
-    north, east = radians(first.lat - second.lat), radians(first.lon - second.lon)
-    chord = sin(north / 2) ** 2 + cos(radians(first.lat)) * cos(radians(second.lat)) * sin(east / 2) ** 2
-    return 2 * EARTH_RADIUS * asin(min(1, sqrt(chord)))
+    return 1000 * km_between(first.lat, first.lon, second.lat, second.lon)
 
 
 def far_apart(a: Shot, b: Shot) -> bool:

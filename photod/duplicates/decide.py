@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from photod.learn.codebook import sigmoid
+
 Doubles = NDArray[np.float64]
 
 
@@ -34,7 +36,7 @@ class Decision:
         """The decision after further labelled pairs, by Newton's method with the present posterior as the prior."""
         inputs, weights = self._inputs(measures), self.weights
         for _ in range(100):
-            chance = _sigmoid(inputs @ weights)
+            chance = sigmoid(inputs @ weights)
             precision = self.precision + (inputs.T * (np.asarray(weight) * chance * (1 - chance))) @ inputs
             slope = inputs.T @ (np.asarray(weight) * (chance - np.asarray(retake)))
             step = np.linalg.solve(precision, slope + self.precision @ (weights - self.weights))
@@ -46,7 +48,7 @@ class Decision:
 
     def probability(self, measures: ArrayLike) -> Doubles:
         """Of a retake, for each row of (pairs, measures)."""
-        return _sigmoid(self._inputs(measures) @ self.weights)
+        return sigmoid(self._inputs(measures) @ self.weights)
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
@@ -61,7 +63,3 @@ class Decision:
     def _inputs(self, measures: ArrayLike) -> Doubles:
         rows = (np.asarray(measures, np.float64).reshape(-1, len(self.centre)) - self.centre) / self.scale
         return np.c_[rows, np.ones(len(rows))]
-
-
-def _sigmoid(values: Doubles) -> Doubles:
-    return 0.5 + 0.5 * np.tanh(values / 2)

@@ -17,6 +17,10 @@ def log_sum_exp(values: Array, axis: int) -> Array:
     return np.log(np.exp(np.maximum(values - top, -60)).sum(axis=axis)) + top.squeeze(axis)  # no slow subnormals
 
 
+def sigmoid(values: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(values / 2)
+
+
 def softmax(values: Array, axis: int = -1) -> Array:
     odds = np.exp(np.maximum(values - values.max(axis=axis, keepdims=True), -60))
     return odds / odds.sum(axis=axis, keepdims=True)

@@ -17,8 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from photod.catalog.events import Frame
-from photod.catalog.search import EARTH_KM
 from photod.features.description import Floats
+from photod.media.distances import EARTH_KM
 
 _STUCK_CLOCK = 30  # so many frames with one time say that the clock was not running
 

@@ -4,12 +4,12 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
 
 from photod.catalog import pending, timeline
 from photod.catalog.database import Catalog
 from photod.catalog.timeline import Entry, Evidence, Sidecar
 from photod.config import Config
+from photod.media.distances import clock_seconds
 from photod.organize.dating import Dated, date_of
 from photod.organize.events import update_events
 from photod.organize.sidecars import sidecars_of
@@ -17,7 +17,6 @@ from photod.organize.traits import traits_of
 from photod.organize.words import words_of
 
 _BATCH = 2000
-_EPOCH = datetime(1970, 1, 1)
 # Every photo would answer to its owner's name.
 _ACCOUNT = re.compile(r"^(?:/var)?/(?:home|Users|media|run/media)/[^/]+(?=/.*/)|^/root(?=/)")
 _NUMBER = re.compile(r"0*([0-9]+)")
@@ -85,8 +84,7 @@ def _place_in_sequence(picture: Evidence, date: str) -> tuple[int, float, str]:
     folder, _, name = picture.paths[0].rpartition("/")
     stem = _NUMBER.sub(lambda number: chr(64 + len(number[1])) + number[1], words_of(name.rpartition(".")[0]))
     if "T" in date:
-        moment = datetime.fromisoformat(date).replace(tzinfo=None) - _EPOCH
-        return 0, moment.total_seconds(), f"{stem[-12:]} {picture.sha256[:8]}"
+        return 0, clock_seconds(date), f"{stem[-12:]} {picture.sha256[:8]}"
     stream = hashlib.blake2b(os.fsencode(f"{folder}/{date}"), digest_size=7).digest()
     return int.from_bytes(stream) + 1, 0, f"{stem} {picture.sha256[:8]}"
 

@@ -11,12 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from photod.classify.taught.boxes import Box
-from photod.classify.taught.rules import PLACES, Arrangement, BoxedRule, Detector, cells_of, sigmoid, strengths_of
+from photod.classify.taught.rules import PLACES, Arrangement, BoxedRule, Detector, cells_of, strengths_of
 from photod.classify.taught.selection import Learned, expected_recall, pick
 from photod.errors import PhotodError
 from photod.features.description import GRID
 from photod.features.signature import CHANNELS, Signature
-from photod.learn.codebook import Array
+from photod.learn.codebook import Array, sigmoid
 
 # Of the columns of `cells_of`, how many are used.
 FEATURES = {"cells": CHANNELS, "cells and their surroundings": 2 * CHANNELS, "cells and their places": 2 * CHANNELS + 2}

@@ -8,17 +8,13 @@ import numpy as np
 
 from photod.features.description import GRID
 from photod.features.signature import Signature, features_from
-from photod.learn.codebook import Array
+from photod.learn.codebook import Array, sigmoid
 from photod.learn.records import from_arrays, to_arrays
 
 _ROWS, _COLUMNS = np.divmod(np.arange(GRID * GRID), GRID)
 PLACES = np.stack([_COLUMNS, _ROWS], axis=1) + 0.5  # of the cells' centres: across, down
 _ADJOINING = (np.abs(PLACES[:, None] - PLACES).max(axis=-1) <= 1).astype(np.float32)
 AROUND = _ADJOINING / _ADJOINING.sum(axis=1, keepdims=True)
-
-
-def sigmoid(values: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(values / 2)
 
 
 def unit(rows: Array) -> Array:

@@ -9,10 +9,10 @@ from itertools import product
 
 import numpy as np
 
-from photod.classify.taught.rules import WholeRule, sigmoid, unit, viewed
+from photod.classify.taught.rules import WholeRule, unit, viewed
 from photod.classify.taught.selection import Learned, expected_recall, pick
 from photod.features.basis import Basis
-from photod.learn.codebook import Array
+from photod.learn.codebook import Array, sigmoid
 
 CLASSIFIERS = {"prototype": 1, "nearest examples": 4}  # the power of the cosine in a kernel
 MOST_LABELLED = 300  # of each kind
