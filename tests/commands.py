@@ -86,7 +86,7 @@ class Library:
 
 
 def eventually(condition, seconds=60):
-    """Wait for something that another process does. The bound is generous: this checks that it happens, not how fast."""
+    """Wait for something that another process does. This checks that it happens, not how fast."""
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "it never happened"
