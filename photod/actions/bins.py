@@ -14,6 +14,7 @@ from stat import S_IWOTH
 from photod.actions import disk
 from photod.catalog import trash
 from photod.catalog.database import Catalog
+from photod.catalog.files import stamp_of
 from photod.catalog.trash import Entry
 from photod.config import Config
 
@@ -98,8 +99,8 @@ def settle(catalog: Catalog, entries: Iterable[Entry]) -> None:
 
 def _settle(catalog: Catalog, entries: Iterable[Entry], state: str) -> None:
     for entry in entries:
-        binned, at_home = disk.stamp(entry.trash_path), disk.stamp(entry.original_path)
-        if state == "returning" and binned and at_home and binned[3:] == at_home[3:] and _is_second_name(entry):
+        binned, at_home = stamp_of(entry.trash_path), stamp_of(entry.original_path)
+        if state == "returning" and binned and at_home and binned.is_same_file(at_home) and _is_second_name(entry):
             entry.trash_path.unlink()
             binned = None
         if binned:

@@ -8,23 +8,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from photod.catalog.files import Stamp
+from photod.catalog.files import Stamp, stamp_of
 from photod.errors import UnreadablePhoto
 from photod.media.digest import sha256_of
-
-
-def stamp(path: Path) -> Stamp | None:
-    """None unless a regular file is there. A symbolic link is not one."""
-    with suppress(OSError):
-        if not path.is_symlink() and path.is_file():
-            return Stamp.of(path.stat())
-    return None
 
 
 def digest(path: Path) -> str | None:
     """The hash of a regular file that can be read."""
     with suppress(UnreadablePhoto):
-        return sha256_of(path) if stamp(path) else None
+        return sha256_of(path) if stamp_of(path) else None
     return None
 
 
@@ -35,10 +27,10 @@ class Digests:
         self._known: dict[tuple[Path, Stamp | None], str | None] = {}
 
     def __call__(self, path: Path) -> str | None:
-        before = stamp(path)
+        before = stamp_of(path)
         if (path, before) not in self._known:
             self._known[path, before] = digest(path)
-        return self._known[path, before] if stamp(path) == before else None
+        return self._known[path, before] if stamp_of(path) == before else None
 
 
 def sync(path: Path) -> None:
@@ -122,7 +114,7 @@ def write_over(target: Path, parts: Iterable[bytes], mtime_ns: int | None = None
             shutil.copystat(target, scratch)
             os.utime(scratch)
         _set_time(scratch, mtime_ns)
-        if seen and stamp(target) != seen:
+        if seen and stamp_of(target) != seen:
             raise OSError(errno.EBUSY, "another program is changing it")
         scratch.replace(target)
         sync(target.parent)

@@ -12,6 +12,7 @@ from photod.actions.sidecars import sidecars_of
 from photod.actions.upright import Copy, upright_copy
 from photod.catalog import pictures, timeline
 from photod.catalog.database import Catalog
+from photod.catalog.files import stamp_of
 from photod.catalog.pictures import Picture
 from photod.errors import UnreadablePhoto
 from photod.media.digest import open_regular
@@ -53,7 +54,7 @@ def _write(target: Path, copy: Copy, mtime_ns: int) -> bool | None:
 
 
 def _holds(path: Path, data: bytes | None) -> bool:
-    stamp = disk.stamp(path)
+    stamp = stamp_of(path)
     return bool(data and stamp and stamp.size == len(data) and path.read_bytes() == data)
 
 

@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from photod.actions import bins, disk
+from photod.actions import bins
 from photod.catalog import files, trash, verdicts
 from photod.catalog.database import Catalog
+from photod.catalog.files import stamp_of
 from photod.catalog.groups import Member
 from photod.config import Config
 from photod.duplicates.keeper import GOOD_QUALITY, is_under
@@ -59,14 +60,14 @@ def examine(catalog: Catalog, config: Config, member: Member, keeper: Member, sa
 
 
 def _bar(config: Config, path: Path, keeper: Path, keepers_own: set[Path], going: tuple[Path, ...]) -> str | None:
-    ours, theirs = disk.stamp(path), disk.stamp(keeper)
+    ours, theirs = stamp_of(path), stamp_of(keeper)
     if is_under(path, config.protect):
         return "its folder is protected"
     if theirs is None or bins.NAME in keeper.parts:
         return "the keeper is no longer there"
     if ours is None or bins.NAME in path.parts:
         return "it is no longer there"
-    if ours[3:] == theirs[3:]:
+    if ours.is_same_file(theirs):
         return "it is the keeper under another name"
     if path in keepers_own:
         return "it is the keeper's companion"
@@ -75,7 +76,7 @@ def _bar(config: Config, path: Path, keeper: Path, keepers_own: set[Path], going
 
 def within_reach(config: Config, keeper: Path, spare: Path) -> bool:
     """A keeper on another file system may be on a card or a borrowed disk, or the spare may be its backup."""
-    stamps = disk.stamp(keeper), disk.stamp(spare)
+    stamps = stamp_of(keeper), stamp_of(spare)
     return is_under(keeper, config.prefer) or len({stamp.device for stamp in stamps if stamp}) < 2
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from photod.actions import disk
 from photod.actions.session import Session
 from photod.catalog import rewrites
-from photod.catalog.files import Stamp
+from photod.catalog.files import Stamp, stamp_of
 from photod.catalog.rewrites import Rewrite
 
 _LENGTH = struct.Struct(">Q")
@@ -31,7 +31,7 @@ def replace(session: Session, path: Path, old: bytes, new: bytes, seen: Stamp | 
 
 def take_back(change: Rewrite) -> str | None:
     """Returns what prevented it, if anything did."""
-    path, seen = change.path, disk.stamp(change.path)
+    path, seen = change.path, stamp_of(change.path)
     with suppress(OSError):
         disk.scratch_for(path).unlink()
     try:

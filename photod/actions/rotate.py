@@ -11,14 +11,14 @@ from stat import S_IWUSR
 import numpy as np
 from PIL import Image
 
-from photod.actions import disk, packets, rewrite
+from photod.actions import packets, rewrite
 from photod.actions.patching import CannotPatch, turned_orientation, with_orientation
 from photod.actions.session import Session
 from photod.actions.sidecars import new_sidecar_for, sidecars_of
 from photod.actions.trash import Reasons
 from photod.catalog import files, journal, pictures, selection, verdicts
 from photod.catalog.database import Catalog
-from photod.catalog.files import Stamp
+from photod.catalog.files import Stamp, stamp_of
 from photod.catalog.pictures import Picture
 from photod.catalog.selection import Scope
 from photod.config import Config
@@ -107,7 +107,7 @@ def apply_turns(session: Session, turns: Sequence[Turn], progress: Callable[[int
 
 
 def _writes(turn: Turn) -> list[_Write]:
-    seen = disk.stamp(turn.path)
+    seen = stamp_of(turn.path)
     data = turn.path.read_bytes() if seen else b""
     if hashlib.sha256(data).hexdigest() != turn.picture.sha256:
         raise _Held("it has changed or gone since it was catalogued")
@@ -130,7 +130,7 @@ def _writes(turn: Turn) -> list[_Write]:
 
 
 def _sidecar_write(path: Path, orientation: int) -> _Write:
-    seen, old = disk.stamp(path), path.read_bytes()
+    seen, old = stamp_of(path), path.read_bytes()
     try:
         return path, old, packets.oriented_sidecar(old, orientation), seen
     except CannotPatch as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 from photod.actions import bins, disk
 from photod.catalog import files, trash
 from photod.catalog.database import Catalog
+from photod.catalog.files import stamp_of
 from photod.catalog.trash import Entry
 
 
@@ -33,7 +34,7 @@ def _new_home(catalog: Catalog, entry: Entry, home: Path) -> Path | None:
         return None
     for keeper in files.of_picture(catalog, entry.keeper_id):
         for folder in Path(keeper.path).parents:
-            stamp = disk.stamp(folder / entry.trash_path.relative_to(home))
-            if stamp and stamp[3:] == binned.stamp[3:]:
+            stamp = stamp_of(folder / entry.trash_path.relative_to(home))
+            if stamp and stamp.is_same_file(binned.stamp):
                 return folder
     return None

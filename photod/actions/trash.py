@@ -11,6 +11,7 @@ from photod.actions.holding import Spare, examine, whole_shot
 from photod.actions.session import Session
 from photod.catalog import files, journal, selection, trash, verdicts
 from photod.catalog.database import Catalog
+from photod.catalog.files import stamp_of
 from photod.catalog.selection import Scope
 from photod.catalog.trash import Entry
 from photod.config import Config
@@ -94,7 +95,7 @@ class Mover:
                 entries.append(entry)
         try:
             bins.put_in(catalog, entries)
-            if disk.stamp(keeper.path) is None:  # one share mounted twice shows one file under two devices
+            if stamp_of(keeper.path) is None:  # one share mounted twice shows one file under two devices
                 problems = [bins.take_out(catalog, entry) for entry in entries]
                 raise _Held(next(filter(None, problems), "the keeper went when it did, so it was put back"))
         finally:

@@ -6,6 +6,7 @@ from pathlib import Path
 from photod.actions import bins, disk, rewrite, strays
 from photod.catalog import files, journal, pictures, rewrites, trash
 from photod.catalog.database import Catalog
+from photod.catalog.files import stamp_of
 from photod.catalog.journal import Action
 from photod.catalog.rewrites import Rewrite
 from photod.catalog.trash import Entry
@@ -56,7 +57,7 @@ def _followed(catalog: Catalog, change: Rewrite, others: set[Path]) -> Rewrite:
 def _trash_again(catalog: Catalog, entry: Entry) -> str | None:
     if disk.digest(entry.original_path) != entry.sha256:
         return f"{entry.original_path} has moved or changed since it was restored, so it stays"
-    if disk.stamp(entry.keeper_path) is None:
+    if stamp_of(entry.keeper_path) is None:
         return f"{entry.original_path} stays, since its keeper {entry.keeper_path} is not there"
     trash.set_state(catalog, entry, "leaving")
     try:

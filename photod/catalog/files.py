@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from stat import S_ISREG
 from typing import NamedTuple, Self
 
 from photod.catalog.database import Catalog
@@ -33,6 +34,18 @@ class Stamp(NamedTuple):
             stat.st_dev & _INT63,
             stat.st_ino & _INT63,
         )
+
+    def is_same_file(self, other: Self) -> bool:
+        return (self.device, self.inode) == (other.device, other.inode)
+
+
+def stamp_of(path: str | Path) -> Stamp | None:
+    """None unless a regular file is there. A symbolic link is not one."""
+    try:
+        stat = os.lstat(path)
+    except OSError:
+        return None
+    return Stamp.of(stat) if S_ISREG(stat.st_mode) else None
 
 
 class File(NamedTuple):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from photod.config import FEATURE_SETS, load_config
+from photod.config import FEATURE_SETS, Config, load_config
 from photod.errors import PhotodError
 
 if TYPE_CHECKING:
@@ -58,6 +58,13 @@ def with_output(command: Command) -> Command:
     json = click.option("--json", "as_json", is_flag=True, help="Print a JSON array of objects.")
     csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
     return json(csv(run))
+
+
+def chosen_folders(named: tuple[Path, ...], config: Config) -> tuple[Path, ...]:
+    """Those on the command line, or else the config's."""
+    if not (named or config.folders):
+        raise click.UsageError("Name a folder, or set `folders` in the config.")
+    return named or config.folders
 
 
 def catalogued(catalog: "Catalog", path: Path) -> "File":

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from photod.cli._options import FOLDER, features_option, with_config
+from photod.cli._options import FOLDER, chosen_folders, features_option, with_config
 from photod.config import Config
 from photod.errors import PhotodError
 
@@ -25,11 +25,10 @@ def command(config: Config, folders: tuple[Path, ...], verify: bool) -> None:
     from photod.ui.summary import groups_summary
     from photod.ui.text import counted
 
-    if not (folders or config.folders):
-        raise click.UsageError("Name a folder, or set `folders` in the config.")
+    roots = chosen_folders(folders, config)
     start_logging()
     with open_catalog(config.catalog, create=True) as catalog, Pipeline(catalog, config, verify) as pipeline:
-        pipeline.survey(folders or config.folders)
+        pipeline.survey(roots)
         with progress_bar("Verifying" if verify else "Scanning") as show:
             pipeline.run(lambda counts: show(counts["done"], counts["found"]))
         counts = library.counts(catalog)

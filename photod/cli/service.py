@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from photod.cli._options import FOLDER, features_option, with_config
+from photod.cli._options import FOLDER, chosen_folders, features_option, with_config
 from photod.config import Config, cache_home, default_config_path, xdg_home
 from photod.errors import PhotodError
 
@@ -23,9 +23,8 @@ def install(context: click.Context, config: Config, folders: tuple[Path, ...]) -
     from photod.service.unit import user_unit
     from photod.ui.text import printable
 
-    if not (folders or config.folders):
-        raise click.UsageError("Name a folder, or set `folders` in the config.")
-    for folder in folders or config.folders:
+    roots = chosen_folders(folders, config)
+    for folder in roots:
         if folder.is_relative_to(config.catalog.parent):
             raise PhotodError(
                 f"the service may write to the catalog's folder, and {folder} is in it; "
@@ -42,7 +41,7 @@ def install(context: click.Context, config: Config, folders: tuple[Path, ...]) -
     unit.write_text(user_unit(words, config.catalog.parent, cache_home()), encoding="utf-8")
     print(f"""Wrote {printable(unit)}
 
-It watches {printable(", ".join(map(str, folders or config.folders)))} at low priority and restarts after a failure.
+It watches {printable(", ".join(map(str, roots)))} at low priority and restarts after a failure.
 It can write only to {printable(config.catalog.parent)} and {printable(cache_home())}.
 
   systemctl --user daemon-reload && systemctl --user enable --now photod   # start it, now and at each login

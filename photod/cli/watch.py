@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from photod.cli._options import ANY_PATH, features_option, with_config
+from photod.cli._options import ANY_PATH, chosen_folders, features_option, with_config
 from photod.config import Config
 from photod.errors import PhotodError
 
@@ -29,9 +29,8 @@ def command(context: click.Context, config: Config, folders: tuple[Path, ...]) -
             raise PhotodError("there is no folder to watch")
         return replace(config, folders=tuple(dict.fromkeys(folders or config.folders)))
 
-    if not (folders or config.folders):
-        raise click.UsageError("Name a folder, or set `folders` in the config.")
-    if file := next((folder for folder in folders or config.folders if folder.is_file()), None):
+    roots = chosen_folders(folders, config)
+    if file := next((folder for folder in roots if folder.is_file()), None):
         raise click.UsageError(f"{click.format_filename(file)} is a file, not a folder.")
     start_logging()
     with open_catalog(config.catalog, create=True) as catalog, sole_daemon(config.catalog):

@@ -14,7 +14,7 @@ from photod.errors import UnreadablePhoto
 from photod.media.colour import to_srgb
 from photod.media.describe import Found
 from photod.media.exif import Exif
-from photod.media.limits import CUT_SHORT, check_pixels
+from photod.media.limits import CUT_SHORT, FIRST_LOOK_SIDE, check_pixels
 from photod.media.pixels import Pixels, displayed_size, render, shrink, turn, turn_image
 from photod.media.segments import APP0, APP1, APP13, END, Picture, Segments
 
@@ -23,7 +23,6 @@ _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _CLIP = re.compile(rb"ftyp(?:mp4[12]|iso[m2-6]|qt  |avc1|3gp)")
 _PREVIEW, _OTHER_VIEW = 1, 2
 _DEPTH_MAP = re.compile(rb'GDepth:|Semantic="Depth"')
-_LARGEST_SIDE_FROM_PREVIEW = 640  # a closer look must see the picture itself, and any damage in it
 _MISSING_DATA_GREY = 128
 
 
@@ -72,7 +71,7 @@ def decode(segments: Segments, side: int, profile: bytes = b"") -> Pixels:
     """sRGB pixels, not yet turned, from the smallest DCT scale that reaches `side`."""
     frame = segments.frame()
     # A first look can do with a little less, which spares the many 8 MP photos a larger decode and a resize.
-    enough = side * 7 // 8 if side <= _LARGEST_SIDE_FROM_PREVIEW else side
+    enough = side * 7 // 8 if side <= FIRST_LOOK_SIDE else side
     # Only the powers of two: libjpeg-turbo's other scales lack SIMD and cost more than the next larger one.
     scale = next((scale for scale in (8, 4, 2) if -(-max(frame.size) // scale) >= enough), 1)
     size = -(-frame.size[0] // scale), -(-frame.size[1] // scale)
@@ -122,7 +121,7 @@ def _from_preview(segments: Segments, pictures: list[Picture], side: int) -> Pix
     if nothing has encoded the picture again.
     """
     data = segments.data
-    if side > _LARGEST_SIDE_FROM_PREVIEW or not pictures or not data.endswith(END, 0, pictures[0].end):
+    if side > FIRST_LOOK_SIDE or not pictures or not data.endswith(END, 0, pictures[0].end):
         return None
     width, height = segments.frame().size
     for picture in pictures[1:4]:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from photod.catalog import files, library, passes, pictures, versions
 from photod.catalog.database import Catalog
+from photod.catalog.files import stamp_of
 from photod.config import Config
 from photod.duplicates.groups import regroup
 from photod.features.backends import prepare_backend
@@ -18,7 +19,7 @@ from photod.pipeline.models import adopt_models, current_setup, features_of
 from photod.pipeline.pool import Pool
 from photod.pipeline.record import ROTTED, record
 from photod.pipeline.retagging import retag
-from photod.pipeline.survey import Shortcuts, stamp_of, survey
+from photod.pipeline.survey import Shortcuts, survey
 from photod.pipeline.tasks import Compare, Read, Task
 
 log = logging.getLogger(__name__)

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 
 from photod.catalog import decisions, files, pending, pictures, verdicts
 from photod.catalog.database import Catalog
-from photod.catalog.files import File
+from photod.catalog.files import File, stamp_of
 from photod.catalog.pictures import Described
 from photod.duplicates.look import turn_between
 from photod.features.signature import Signature
-from photod.pipeline.survey import stamp_of
 from photod.pipeline.tasks import Failure, Read
 
 ROTTED = "its bytes have changed though its size and date have not: restore it from a copy or a backup"
@@ -77,7 +76,7 @@ def _place(catalog: Catalog, file: File | None, task: Read, picture_id: int) -> 
         file = next(iter(gone), None)
     else:
         for old in gone:
-            if old.id != file.id and old.stamp[3:] == task.stamp[3:]:
+            if old.id != file.id and old.stamp.is_same_file(task.stamp):
                 files.remove(catalog, old.id)  # it was renamed over this path
     files.put(catalog, file.id if file else None, task.path, picture_id, task.stamp)
 

@@ -3,11 +3,10 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from stat import S_ISREG
 
 from photod.catalog import files, sidecars
 from photod.catalog.database import Catalog
-from photod.catalog.files import File, Stamp
+from photod.catalog.files import File, Stamp, stamp_of
 from photod.media.names import is_photo_name, is_sidecar_name
 from photod.pipeline.walk import walk
 
@@ -55,15 +54,6 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
 
 def _is_sidecar(path: str) -> bool:
     return is_sidecar_name(path.rpartition("/")[2])
-
-
-def stamp_of(path: str) -> Stamp | None:
-    """None unless a regular file is there."""
-    try:
-        stat = os.lstat(path)
-    except OSError:
-        return None
-    return Stamp.of(stat) if S_ISREG(stat.st_mode) else None
 
 
 class Shortcuts:

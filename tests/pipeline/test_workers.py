@@ -7,11 +7,11 @@ import signal
 import pytest
 
 from photod.catalog.database import open_catalog
+from photod.catalog.files import stamp_of
 from photod.catalog.pictures import Described
 from photod.pipeline.ingest import Pipeline
 from photod.pipeline.models import current_setup
 from photod.pipeline.pool import Pool
-from photod.pipeline.survey import stamp_of
 from photod.pipeline.tasks import Failure, Read
 from tests.photos import save
 
