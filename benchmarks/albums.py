@@ -14,10 +14,10 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from photod.catalog.pictures import Described
+from photod.catalog.pictures import PictureRecord
 from photod.classify.analysis import analyse
 from photod.classify.model import Model
-from photod.duplicates.look import look_at
+from photod.duplicates.appearance import appearance_of
 from photod.features.backends import open_backend, prepare_backend
 from photod.media.read import read_photo
 
@@ -27,13 +27,13 @@ KM = 1 / 111  # degrees
 
 
 class Shot(NamedTuple):
-    described: Described
+    described: PictureRecord
     event: int
     when: datetime
     place: tuple[float, float] | None
 
 
-def described_scenes(scenes: Path, features: str, cache: Path | None) -> list[tuple[dict[str, str], Described]]:
+def described_scenes(scenes: Path, features: str, cache: Path | None) -> list[tuple[dict[str, str], PictureRecord]]:
     """`scenes` has photos/ and a labels.csv with `file`, `category` and `split`. Uncategorised photos are sampled."""
     if cache and cache.exists():
         return pickle.loads(cache.read_bytes())
@@ -44,16 +44,16 @@ def described_scenes(scenes: Path, features: str, cache: Path | None) -> list[tu
     for row in rows:
         photo = read_photo(scenes / "photos" / row["file"])
         seen = analyse(photo.pixels, False, backend, model)
-        summary, look = seen.signature.summary_bytes(), look_at(photo.pixels)
+        summary, look = seen.signature.summary_bytes(), appearance_of(photo.pixels)
         found.append(
-            (row, Described(photo.sha256, photo.metadata, look, seen.rotation, 1, summary, b"", b"", seen.tags))
+            (row, PictureRecord(photo.sha256, photo.metadata, look, seen.rotation, 1, summary, b"", b"", seen.tags))
         )
     if cache:
         cache.write_bytes(pickle.dumps(found))
     return found
 
 
-def album(scenes: list[tuple[dict[str, str], Described]], split: str, seed: int, mixed: bool = True) -> list[Shot]:
+def album(scenes: list[tuple[dict[str, str], PictureRecord]], split: str, seed: int, mixed: bool = True) -> list[Shot]:
     """No photo appears twice. Every other album has GPS, on most of its photos."""
     rng, pools = Random(f"{split} {seed}"), defaultdict(list)
     for row, described in scenes:

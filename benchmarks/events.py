@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.albums import album, described_scenes
 from photod.catalog import files, pictures
 from photod.catalog.database import open_catalog
-from photod.catalog.files import Stamp
+from photod.catalog.files import FileStat
 from photod.features.signature import embeddings_from
 from photod.organize.indexing import organize
 
@@ -33,7 +33,7 @@ def found_by_photod(shots, timed, features):
                 taken_at = shot.when.isoformat() if timed else None
                 metadata = replace(shot.described.metadata, taken_at=taken_at, lat=lat, lon=lon, xmp_date=None)
                 picture_id = pictures.save(catalog, replace(shot.described, metadata=metadata))
-                files.put(catalog, None, f"{home}/album/{number:04}.jpg", picture_id, Stamp(1, 1, 1, 1, number))
+                files.put(catalog, None, f"{home}/album/{number:04}.jpg", picture_id, FileStat(1, 1, 1, 1, number))
         organize(catalog)
         return np.diff(catalog.column("select event_id from photo_events order by path")) != 0
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from photod.classify.labels import read_labels
 from photod.classify.retraining.heads import head_learner
-from photod.classify.retraining.trial import Lesson, try_update
+from photod.classify.retraining.trial import HeadSamples, try_update
 from photod.classify.samples import Samples, samples_of
 from photod.classify.tags import LABELLED
 from photod.classify.training import scene_task
@@ -92,7 +92,7 @@ def corrected(case: Case, wrong_share: float) -> tuple[Head, np.ndarray]:
         spoilt = np.setdiff1d(np.flatnonzero(~given & ~mistaken), chosen)[:slips]  # right tags, made wrong
         given[chosen] = given[spoilt] = True
         told[spoilt] = 1 - truth[spoilt]
-        lesson = Lesson(features[given], told[given], np.flatnonzero(given), ~learned[given])
+        lesson = HeadSamples(features[given], told[given], np.flatnonzero(given), ~learned[given])
         if (tried := try_update(case.name, learner, head, lesson)) and tried[0].accepted:
             head, learned = tried[1], given.copy()
     return head, case.pool.photo[given]

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.library import filled_catalog
-from photod.catalog import passes, user_tags
+from photod.catalog import retag_jobs, user_tags
 from photod.catalog.database import open_catalog
 from photod.classify.corrections import corrected
 from photod.classify.tags import SCENES
@@ -40,7 +40,7 @@ def main() -> None:
     path = filled_catalog(options.photos.resolve(), options.catalog.resolve(), options.count)
     with open_catalog(path) as catalog:
         start = time.process_time()
-        for batch in passes.batches(catalog, 0, 4096):
+        for batch in retag_jobs.batches(catalog, 0, 4096):
             features_from([summary for summary, _ in batch.features])
         reading = time.process_time() - start
         examples = catalog.column("select path from photo_tags where tag = 'indoor' order by path limit 5")

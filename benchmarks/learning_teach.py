@@ -13,7 +13,7 @@ from scipy import ndimage
 
 from benchmarks.learning import arguments, upright_samples
 from photod.classify.labels import MASKED, read_labels
-from photod.classify.taught.boxed import Example, learn_boxed
+from photod.classify.taught.boxed import BoxedExample, learn_boxed
 from photod.classify.taught.boxes import Box
 from photod.classify.taught.whole import learn_whole
 from photod.features.basis import shipped_basis
@@ -74,7 +74,9 @@ def boxed_trial(photos, features, rows, region, share, basis, rng):
     others = rng.permutation(np.setdiff1d(np.flatnonzero(labels == 1), examples))
     library = rng.permutation(np.r_[others[: int(len(without) * share / (1 - share))], without])
     signatures = list(photos.signature[library])
-    boxed = learn_boxed([Example(photos.signature[k], boxes) for k, boxes in drawn[:EXAMPLES]], signatures[:BACKGROUND])
+    boxed = learn_boxed(
+        [BoxedExample(photos.signature[k], boxes) for k, boxes in drawn[:EXAMPLES]], signatures[:BACKGROUND]
+    )
     whole = learn_whole(features[examples], features[:0], [features[library]], basis)
     return [rates(each.rule.chances(signatures) >= 0.5, labels[library] == 1)[0] for each in (whole, boxed)]
 

@@ -14,9 +14,9 @@ import numpy as np
 
 from photod.catalog import files, pairs, pictures
 from photod.catalog.database import open_catalog
-from photod.catalog.files import Stamp
+from photod.catalog.files import FileStat
 from photod.catalog.pairs import Pair
-from photod.catalog.pictures import Described
+from photod.catalog.pictures import PictureRecord
 from photod.config import Config
 from photod.duplicates.fingerprint import CODE_BYTES
 from photod.features.signature import HEADER
@@ -26,7 +26,7 @@ OUTING = 50  # photos to a folder and a day
 FILE_SIZE = 3_000_000
 
 
-def described_photos(photos: Path, catalog_path: Path) -> list[Described]:
+def described_photos(photos: Path, catalog_path: Path) -> list[PictureRecord]:
     """Scans the folder into a catalog of its own, unless that has been done."""
     with open_catalog(catalog_path, create=True) as catalog:
         with Pipeline(catalog, Config(catalog=catalog_path)) as pipeline:
@@ -34,10 +34,10 @@ def described_photos(photos: Path, catalog_path: Path) -> list[Described]:
             pipeline.run()
         fingerprints = dict(catalog.run("select picture_id, fingerprint from fingerprints").fetchall())
         return [
-            Described(
+            PictureRecord(
                 picture.sha256,
                 picture.metadata,
-                picture.look,
+                picture.appearance,
                 picture.rotation,
                 1.0,
                 *pictures.stored_features(catalog, id_),
@@ -67,10 +67,10 @@ def filled_catalog(photos: Path, path: Path, count: int, on_disk: bool = False) 
                     picture_id = pictures.save(catalog, described)
                     file = f"{path.parent}/library/{described.metadata.taken_at[:4]}/outing {number // OUTING}"
                     file += f"/IMG_{number % 10_000:04d}.JPG"
-                    stamp = (
-                        _sparse_file(Path(file)) if on_disk else Stamp(FILE_SIZE + number, number, number, 1, number)
+                    file_stat = (
+                        _sparse_file(Path(file)) if on_disk else FileStat(FILE_SIZE + number, number, number, 1, number)
                     )
-                    files.put(catalog, None, file, picture_id, stamp)
+                    files.put(catalog, None, file, picture_id, file_stat)
                     if repeat:
                         pairs.save(
                             catalog, Pair(picture_id - 1, picture_id, "retake" if number % 20 == 9 else "copy", 0.9)
@@ -80,7 +80,7 @@ def filled_catalog(photos: Path, path: Path, count: int, on_disk: bool = False) 
     return path
 
 
-def _perturbed(seed: Described, number: int, rng: np.random.Generator) -> Described:
+def _perturbed(seed: PictureRecord, number: int, rng: np.random.Generator) -> PictureRecord:
     values = np.frombuffer(seed.summary, np.int8, offset=HEADER)
     summary = (values + rng.integers(-12, 13, len(values))).clip(-127, 127).astype(np.int8)
     fingerprint = np.frombuffer(seed.fingerprint, np.uint8).copy()
@@ -96,11 +96,11 @@ def _perturbed(seed: Described, number: int, rng: np.random.Generator) -> Descri
     )
 
 
-def _sparse_file(path: Path) -> Stamp:
+def _sparse_file(path: Path) -> FileStat:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()
     os.truncate(path, FILE_SIZE)
-    return Stamp.of(path.stat())
+    return FileStat.of(path.stat())
 
 
 if __name__ == "__main__":

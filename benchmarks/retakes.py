@@ -16,13 +16,13 @@ import numpy as np
 import simplejpeg
 
 from photod.classify.model import Model
-from photod.duplicates import decide
+from photod.duplicates import retake_classifier
 from photod.duplicates.candidates import shortlist
 from photod.duplicates.compare import DOUBTFUL, Judge
-from photod.duplicates.decide import Decision
 from photod.duplicates.fingerprint import CODE_RADII, index_codes
-from photod.duplicates.loose import read_shot
 from photod.duplicates.measures import MEASURES, STAGES
+from photod.duplicates.retake_classifier import RetakeClassifier
+from photod.duplicates.uncatalogued import read_for_comparison
 from photod.features.backends import open_backend
 from photod.media.previews import QUALITY
 from photod.media.read import read_photo
@@ -56,12 +56,12 @@ def preview(shot):
 def open_judge(features, decision):
     cv2.setNumThreads(1)
     backend, model = open_backend(features, None), Model.shipped(features)
-    return Judge(backend, model, decision, preview), lambda path: read_shot(path, backend, model)
+    return Judge(backend, model, decision, preview), lambda path: read_for_comparison(path, backend, model)
 
 
 def always_retake():
     count = len(MEASURES)
-    return Decision(np.zeros(count), np.ones(count), np.r_[np.zeros(count), 9], np.eye(count + 1))
+    return RetakeClassifier(np.zeros(count), np.ones(count), np.r_[np.zeros(count), 9], np.eye(count + 1))
 
 
 def measure(rows, shots, judge):
@@ -84,7 +84,7 @@ def fit(pairs, names=MEASURES, among=slice(None)):
     # A missed retake costs a little more than a wrong one, which a person sees and waves away.
     weight = np.select([pairs.label == 1, pairs.label == 0], [1.25, 0.85], 0.15)
     measures = pairs.measures[:, [MEASURES.index(name) for name in names]]
-    return Decision.fit(measures[among], pairs.label[among], weight[among])
+    return RetakeClassifier.fit(measures[among], pairs.label[among], weight[among])
 
 
 def held_out(pairs, names, seed):
@@ -155,7 +155,9 @@ def main():
     print_stages(pairs)
     print_candidates(rows, shots)
     if arguments.write:
-        (Path(decide.__file__).with_name("decisions") / f"{arguments.features}.npz").write_bytes(fit(pairs).to_bytes())
+        (Path(retake_classifier.__file__).with_name("decisions") / f"{arguments.features}.npz").write_bytes(
+            fit(pairs).to_bytes()
+        )
 
 
 if __name__ == "__main__":

@@ -24,8 +24,8 @@ from photod.catalog.database import open_catalog
 from photod.catalog.selection import Scope
 from photod.config import Config
 from photod.ui.review.app import Review
-from photod.ui.review.clerk import Clerk
 from photod.ui.review.queue import Queue
+from photod.ui.review.writer import ReviewWriter
 
 GROUPS = 45
 SCREENS = ((80, 24), (120, 40), (200, 50))
@@ -65,10 +65,10 @@ async def next_group_times(config, size):
                 size = len(renderable.render_segments(self.console))
                 drawn.append((size, time.perf_counter(), time.process_time()))
 
-    with open_catalog(config.catalog) as catalog, closing(Clerk(config)) as clerk:
+    with open_catalog(config.catalog) as catalog, closing(ReviewWriter(config)) as writer:
         queue = Queue(catalog, config, Scope("copy"))
         with closing(queue):
-            app = Timed(catalog, config, queue, clerk)
+            app = Timed(catalog, config, queue, writer)
             async with app.run_test(size=size):
                 await asyncio.sleep(1)
                 for _ in range(GROUPS // len(SCREENS) - 1):
@@ -90,7 +90,8 @@ def grow(config, photos):
         picture = "iif(n % 10 = 1, n - 1, n)"
         catalog.run(
             f"""{series} insert into pictures
-            (id, sha256, width, height, taken_at, metadata, described_rotation, sharpness, clipped, glance, gist)
+            (id, sha256, width, height, taken_at, metadata, described_rotation, sharpness, clipped,
+            miniature, colour_layout)
             select n, n, 4000, 3000, (2000 + n % 23) || '-05-01T09:00:00', '{{"format":"JPEG"}}', 0, 1, 0, '', ''
             from s where n % 10 != 1"""
         )

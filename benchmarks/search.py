@@ -36,7 +36,7 @@ def main():
         example, count = catalog.rows("select min(path), count(*) from photos")[0]
         sizes = catalog.rows("select name, pgsize from dbstat where aggregate = true")
         size = sum(size for name, size in sizes if name.startswith(OWN_TABLES))
-        size += catalog.value("select sum(length(gist)) from pictures")
+        size += catalog.value("select sum(length(colour_layout)) from pictures")
     print(f"{count:,} photos; search and events take {size / count:.0f} bytes of the catalog for each")
     _, baseline = timed(photod("status", catalog=path))
     print(f"{'':<46}clock, s  processor, s  times status")

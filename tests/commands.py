@@ -16,7 +16,7 @@ from photod.cli import photod
 from photod.config import load_config
 
 
-class Library:
+class Household:
     def __init__(self, home):
         self.home = home
         self.folder = home / "photos"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from photod.config import xdg_home
-from tests.commands import Library
+from tests.commands import Household
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
@@ -27,4 +27,4 @@ def pytest_unconfigure():
 
 @pytest.fixture
 def library(tmp_path):
-    return Library(tmp_path.resolve())
+    return Household(tmp_path.resolve())

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from photod.catalog.files import Stamp, stamp_of
+from photod.catalog.files import FileStat, stat_file
 from photod.errors import UnreadablePhoto
 from photod.media.digest import sha256_of
 
@@ -16,21 +16,21 @@ from photod.media.digest import sha256_of
 def digest(path: Path) -> str | None:
     """The hash of a regular file that can be read."""
     with suppress(UnreadablePhoto):
-        return sha256_of(path) if stamp_of(path) else None
+        return sha256_of(path) if stat_file(path) else None
     return None
 
 
 class Digests:
-    """Hashes, remembered for as long as the file's stamp stays the same."""
+    """Hashes, remembered for as long as the file's stat stays the same."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Path, Stamp | None], str | None] = {}
+        self._known: dict[tuple[Path, FileStat | None], str | None] = {}
 
     def __call__(self, path: Path) -> str | None:
-        before = stamp_of(path)
+        before = stat_file(path)
         if (path, before) not in self._known:
             self._known[path, before] = digest(path)
-        return self._known[path, before] if stamp_of(path) == before else None
+        return self._known[path, before] if stat_file(path) == before else None
 
 
 def sync(path: Path) -> None:
@@ -103,7 +103,7 @@ def write_new(target: Path, parts: Iterable[bytes], mtime_ns: int | None = None)
         move(scratch, target)
 
 
-def write_over(target: Path, parts: Iterable[bytes], mtime_ns: int | None = None, seen: Stamp | None = None) -> None:
+def write_over(target: Path, parts: Iterable[bytes], mtime_ns: int | None = None, seen: FileStat | None = None) -> None:
     """Replace a file in one step, keeping its owner, mode and attributes. With `seen`, only if it has not changed."""
     with _written_beside(target, parts, 0o600) as scratch:
         old = target.stat()
@@ -114,7 +114,7 @@ def write_over(target: Path, parts: Iterable[bytes], mtime_ns: int | None = None
             shutil.copystat(target, scratch)
             os.utime(scratch)
         _set_time(scratch, mtime_ns)
-        if seen and stamp_of(target) != seen:
+        if seen and stat_file(target) != seen:
             raise OSError(errno.EBUSY, "another program is changing it")
         scratch.replace(target)
         sync(target.parent)

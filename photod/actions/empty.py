@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from photod.actions import bins, disk
-from photod.actions.holding import annotations_lost, content_lost, whole_shot, within_reach
+from photod.actions import disk, trash_folders
 from photod.actions.trash import Reasons
-from photod.catalog import decisions, files, pictures, rewrites, trash
+from photod.actions.trash_checks import annotations_lost, content_lost, whole_shot, within_reach
+from photod.catalog import files, inheritance, pictures, rewrites, trash
 from photod.catalog.database import Catalog
-from photod.catalog.trash import Entry
+from photod.catalog.trash import TrashEntry
 from photod.config import Config
 
 
@@ -17,7 +17,9 @@ class Emptier:
         self._catalog, self._config = catalog, config
         self._digests = disk.Digests()
 
-    def sort(self, entries: Sequence[Entry], progress: Callable[[int, int], None]) -> tuple[list[Entry], Reasons]:
+    def sort(
+        self, entries: Sequence[TrashEntry], progress: Callable[[int, int], None]
+    ) -> tuple[list[TrashEntry], Reasons]:
         """Those that may be deleted, and those that are spared, with the reason."""
         doomed, spared = [], []
         for done, entry in enumerate(entries):
@@ -28,7 +30,9 @@ class Emptier:
                 doomed.append(entry)
         return doomed, spared
 
-    def delete(self, entries: Sequence[Entry], progress: Callable[[int, int], None]) -> tuple[list[Entry], Reasons]:
+    def delete(
+        self, entries: Sequence[TrashEntry], progress: Callable[[int, int], None]
+    ) -> tuple[list[TrashEntry], Reasons]:
         """Each is checked once more, since the question may have stood unanswered for hours."""
         deleted, spared = [], []
         for done, entry in enumerate(entries):
@@ -37,7 +41,7 @@ class Emptier:
                 continue  # restored meanwhile
             try:
                 if not (reason := self._reason_to_spare(entry)):
-                    bins.delete(self._catalog, entry)
+                    trash_folders.delete(self._catalog, entry)
                     deleted.append(entry)
             except OSError as error:
                 reason = f"it cannot be deleted: {error.strerror}"
@@ -45,8 +49,8 @@ class Emptier:
                 spared.append((entry.original_path, reason))
         return deleted, spared
 
-    def _reason_to_spare(self, entry: Entry) -> str | None:
-        if not bins.is_within_reach(entry):
+    def _reason_to_spare(self, entry: TrashEntry) -> str | None:
+        if not trash_folders.is_within_reach(entry):
             return f"its trash folder is not there: {entry.trash_path.parent}"
         if not entry.trash_path.exists():
             return None  # deleted by hand
@@ -59,11 +63,11 @@ class Emptier:
             return f"its keeper {entry.keeper_path}, or a file beside that, has gone or changed"
         return None
 
-    def _is_kept(self, photo: Entry, twins: set[str], binned: Path) -> bool:
+    def _is_kept(self, photo: TrashEntry, twins: set[str], binned: Path) -> bool:
         """Whether the keeper is on disk, byte for byte, with the companions that it had in common with the photo."""
         for path, sha256 in self._keepers(photo):
             near = photo.picked or within_reach(self._config, path, binned)
-            if near and bins.NAME not in path.parts and self._digests(path) == sha256:
+            if near and trash_folders.NAME not in path.parts and self._digests(path) == sha256:
                 shot = whole_shot(path) if twins else {path}
                 there = set(map(self._digests, shot))
                 if all(there & rewrites.later_hashes(self._catalog, twin) for twin in twins):
@@ -79,10 +83,10 @@ class Emptier:
             heir, set() if heir.picked else twins | _twins_needed(heir, others), binned
         )
 
-    def _keepers(self, photo: Entry) -> Iterator[tuple[Path, str]]:
+    def _keepers(self, photo: TrashEntry) -> Iterator[tuple[Path, str]]:
         """Files that would do: the keeper wherever it is now, rotated or not, or a copy that lacks nothing."""
         catalog, own_id = self._catalog, photo.picture_id or photo.keeper_id
-        line, copies = rewrites.successors(catalog, photo.keeper_id), decisions.with_copies(catalog, own_id)
+        line, copies = rewrites.successors(catalog, photo.keeper_id), inheritance.with_copies(catalog, own_id)
         known = pictures.load(catalog, {*line, *copies})
         yield photo.keeper_path, known[photo.keeper_id].sha256
         ours = known[own_id].metadata
@@ -92,5 +96,5 @@ class Emptier:
                 yield from ((Path(file.path), picture.sha256) for file in files.of_picture(catalog, id_))
 
 
-def _twins_needed(photo: Entry, companions: Sequence[Entry]) -> set[str]:
+def _twins_needed(photo: TrashEntry, companions: Sequence[TrashEntry]) -> set[str]:
     return set() if photo.picked else {entry.sha256 for entry in companions}

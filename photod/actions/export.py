@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from photod.actions import disk
-from photod.actions.packets import Properties
 from photod.actions.sidecars import sidecars_of
 from photod.actions.upright import Copy, upright_copy
+from photod.actions.xmp_writer import Properties
 from photod.catalog import pictures, timeline
 from photod.catalog.database import Catalog
-from photod.catalog.files import stamp_of
+from photod.catalog.files import stat_file
 from photod.catalog.pictures import Picture
 from photod.errors import UnreadablePhoto
 from photod.media.digest import open_regular
@@ -54,8 +54,8 @@ def _write(target: Path, copy: Copy, mtime_ns: int) -> bool | None:
 
 
 def _holds(path: Path, data: bytes | None) -> bool:
-    stamp = stamp_of(path)
-    return bool(data and stamp and stamp.size == len(data) and path.read_bytes() == data)
+    file_stat = stat_file(path)
+    return bool(data and file_stat and file_stat.size == len(data) and path.read_bytes() == data)
 
 
 def _properties(catalog: Catalog, picture: Picture, path: Path) -> Properties:

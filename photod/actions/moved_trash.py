@@ -3,38 +3,38 @@
 import os
 from pathlib import Path
 
-from photod.actions import bins, disk
+from photod.actions import disk, trash_folders
 from photod.catalog import files, trash
 from photod.catalog.database import Catalog
-from photod.catalog.files import stamp_of
-from photod.catalog.trash import Entry
+from photod.catalog.files import stat_file
+from photod.catalog.trash import TrashEntry
 
 
 def follow(catalog: Catalog) -> None:
     """Call it while `acting`."""
     followed = set()
     for entry in _absent(catalog):
-        home = next(folder.parent for folder in entry.trash_path.parents if folder.name == bins.NAME)
+        home = next(folder.parent for folder in entry.trash_path.parents if folder.name == trash_folders.NAME)
         if home not in followed and (new_home := _new_home(catalog, entry, home)):
-            trash.rehome(catalog, home / bins.NAME, new_home)
+            trash.rehome(catalog, home / trash_folders.NAME, new_home)
             followed.add(home)
     for entry in _absent(catalog):
-        if bins.is_within_reach(entry) and disk.digest(entry.original_path) == entry.sha256:
+        if trash_folders.is_within_reach(entry) and disk.digest(entry.original_path) == entry.sha256:
             with catalog.transaction():
                 trash.mark_returned(catalog, entry)
 
 
-def _absent(catalog: Catalog) -> list[Entry]:
+def _absent(catalog: Catalog) -> list[TrashEntry]:
     return [entry for entry in trash.contents(catalog) if not os.path.lexists(entry.trash_path)]
 
 
-def _new_home(catalog: Catalog, entry: Entry, home: Path) -> Path | None:
+def _new_home(catalog: Catalog, entry: TrashEntry, home: Path) -> Path | None:
     """Looked for above the keeper. It must hold the very file, since a backup has a copy of the trash too."""
-    if bins.is_within_reach(entry) or (binned := files.at(catalog, entry.trash_path)) is None:
+    if trash_folders.is_within_reach(entry) or (binned := files.at(catalog, entry.trash_path)) is None:
         return None
     for keeper in files.of_picture(catalog, entry.keeper_id):
         for folder in Path(keeper.path).parents:
-            stamp = stamp_of(folder / entry.trash_path.relative_to(home))
-            if stamp and stamp.is_same_file(binned.stamp):
+            file_stat = stat_file(folder / entry.trash_path.relative_to(home))
+            if file_stat and file_stat.is_same_file(binned.file_stat):
                 return folder
     return None

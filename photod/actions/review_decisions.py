@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from photod.actions.holding import Spare, examine
 from photod.actions.session import Session
 from photod.actions.trash import Mover
+from photod.actions.trash_checks import TrashCandidate, examine
 from photod.catalog import groups, journal, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
@@ -14,14 +14,14 @@ from photod.config import Config
 
 
 @dataclass(frozen=True)
-class Decision:
+class ReviewDecision:
     group: Group
     keeper: Member
-    going: Sequence[Spare] = ()  # the other members are kept
+    going: Sequence[TrashCandidate] = ()  # the other members are kept
     different: bool = False  # they are not duplicates at all
 
 
-def carry_out(session: Session, decision: Decision) -> Mover:
+def carry_out(session: Session, decision: ReviewDecision) -> Mover:
     """Only what did go is recorded as agreed, so a file that could not be moved comes up again."""
     catalog, group, keeper, mover = session.catalog, decision.group, decision.keeper, Mover(session)
     gone = [spare.member for spare in decision.going if _trash(session, mover, spare)]
@@ -41,7 +41,7 @@ def carry_out(session: Session, decision: Decision) -> Mover:
     return mover
 
 
-def copies_that_follow(catalog: Catalog, config: Config, spare: Spare) -> list[Member]:
+def copies_that_follow(catalog: Catalog, config: Config, spare: TrashCandidate) -> list[Member]:
     """A shot that is given up takes its plain copies along, or the best of them would be offered in its place."""
     member = spare.member
     group_id = None if spare.same_picture else verdicts.copy_group_led_by(catalog, member.file_id, member.picture.id)
@@ -49,7 +49,7 @@ def copies_that_follow(catalog: Catalog, config: Config, spare: Spare) -> list[M
     return [copy for copy in (group.others if group else ()) if not examine(catalog, config, copy, member).held]
 
 
-def _trash(session: Session, mover: Mover, spare: Spare) -> bool:
+def _trash(session: Session, mover: Mover, spare: TrashCandidate) -> bool:
     copies = copies_that_follow(session.catalog, session.config, spare)
     if not mover.trash(spare, picked=bool(spare.losses) or not spare.same_picture):
         return False

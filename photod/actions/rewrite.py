@@ -11,15 +11,15 @@ import numpy as np
 from photod.actions import disk
 from photod.actions.session import Session
 from photod.catalog import rewrites
-from photod.catalog.files import Stamp, stamp_of
+from photod.catalog.files import FileStat, stat_file
 from photod.catalog.rewrites import Rewrite
 
 _LENGTH = struct.Struct(">Q")
 _NUDGE_NS = 2 * 10**9  # backups that go by size and time must see the change; FAT counts in steps of 2 s
 
 
-def replace(session: Session, path: Path, old: bytes, new: bytes, seen: Stamp | None) -> None:
-    """`seen` is the file's stamp from before `old` was read, or None to make a new file."""
+def replace(session: Session, path: Path, old: bytes, new: bytes, seen: FileStat | None) -> None:
+    """`seen` is the file's stat from before `old` was read, or None to make a new file."""
     mtime_ns = path.stat().st_mtime_ns if seen else None
     change = Rewrite(path, _sha256(old) if seen else None, _sha256(new), mtime_ns, reversal(old, new))
     rewrites.add(session.catalog, session.action_id, change)
@@ -31,7 +31,7 @@ def replace(session: Session, path: Path, old: bytes, new: bytes, seen: Stamp | 
 
 def take_back(change: Rewrite) -> str | None:
     """Returns what prevented it, if anything did."""
-    path, seen = change.path, stamp_of(change.path)
+    path, seen = change.path, stat_file(change.path)
     with suppress(OSError):
         disk.scratch_for(path).unlink()
     try:
@@ -68,7 +68,7 @@ def _xor(data: bytes, mask: bytes) -> bytes:
     return (_array(data) ^ _array(mask[: len(data)].ljust(len(data), b"\0"))).tobytes()
 
 
-def _array(data: bytes) -> "np.ndarray[tuple[int], np.dtype[np.uint8]]":
+def _array(data: bytes) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
     return np.frombuffer(data, np.uint8)
 
 

@@ -11,14 +11,14 @@ from stat import S_IWUSR
 import numpy as np
 from PIL import Image
 
-from photod.actions import packets, rewrite
+from photod.actions import rewrite, xmp_writer
 from photod.actions.patching import CannotPatch, turned_orientation, with_orientation
 from photod.actions.session import Session
 from photod.actions.sidecars import new_sidecar_for, sidecars_of
 from photod.actions.trash import Reasons
 from photod.catalog import files, journal, pictures, selection, verdicts
 from photod.catalog.database import Catalog
-from photod.catalog.files import Stamp, stamp_of
+from photod.catalog.files import FileStat, stat_file
 from photod.catalog.pictures import Picture
 from photod.catalog.selection import Scope
 from photod.config import Config
@@ -30,7 +30,7 @@ from photod.media.xmp import read_sidecar
 from photod.pipeline.ingest import ingest
 
 _TAGGED_FORMATS = ("JPEG", "PNG", "TIFF")
-_Write = tuple[Path, bytes, bytes, Stamp | None]  # the arguments of rewrite.replace
+_Write = tuple[Path, bytes, bytes, FileStat | None]  # the arguments of rewrite.replace
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def apply_turns(session: Session, turns: Sequence[Turn], progress: Callable[[int
 
 
 def _writes(turn: Turn) -> list[_Write]:
-    seen = stamp_of(turn.path)
+    seen = stat_file(turn.path)
     data = turn.path.read_bytes() if seen else b""
     if hashlib.sha256(data).hexdigest() != turn.picture.sha256:
         raise _Held("it has changed or gone since it was catalogued")
@@ -121,7 +121,9 @@ def _writes(turn: Turn) -> list[_Write]:
     if writes:  # only those that would contradict the tag
         sidecars = [path for path in sidecars if read_sidecar(path).orientation]
     elif not sidecars:
-        return [(new_sidecar_for(turn.path), b"", packets.oriented_sidecar(packets.EMPTY, turn.orientation), None)]
+        return [
+            (new_sidecar_for(turn.path), b"", xmp_writer.oriented_sidecar(xmp_writer.EMPTY, turn.orientation), None)
+        ]
     writes += [_sidecar_write(path, turn.orientation) for path in sidecars]
     for path, *_ in writes:
         if path.is_symlink() or not path.stat().st_mode & S_IWUSR:
@@ -130,9 +132,9 @@ def _writes(turn: Turn) -> list[_Write]:
 
 
 def _sidecar_write(path: Path, orientation: int) -> _Write:
-    seen, old = stamp_of(path), path.read_bytes()
+    seen, old = stat_file(path), path.read_bytes()
     try:
-        return path, old, packets.oriented_sidecar(old, orientation), seen
+        return path, old, xmp_writer.oriented_sidecar(old, orientation), seen
     except CannotPatch as error:
         raise _Held(f"{path.name} is laid out in a way that photod cannot safely add to") from error
 
@@ -155,7 +157,7 @@ def _prove(turn: Turn, new: bytes) -> None:
         raise CannotPatch
 
 
-def _coarse(photo: Photo, degrees: int) -> "np.ndarray[tuple[int, ...], np.dtype[np.float64]]":
+def _coarse(photo: Photo, degrees: int) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
     return np.asarray(Image.fromarray(turned(photo.pixels, degrees)).resize((16, 16)), float)
 
 

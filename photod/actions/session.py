@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from photod.actions import bins, strays
+from photod.actions import moved_trash, trash_folders
 from photod.catalog import journal, trash
 from photod.catalog.database import Catalog
 from photod.config import Config
@@ -43,7 +43,7 @@ def acting(catalog: Catalog, config: Config, description: str = "") -> Iterator[
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
         journal.make_commits_durable(catalog)
-        bins.settle(catalog, trash.in_transit(catalog))
+        trash_folders.settle(catalog, trash.in_transit(catalog))
         yield Session(catalog, config, description)
         regroup(catalog, config)
         organize(catalog)
@@ -54,4 +54,4 @@ def acting(catalog: Catalog, config: Config, description: str = "") -> Iterator[
 def catch_up(catalog: Catalog, config: Config) -> None:
     """Before listing what an action would do."""
     with acting(catalog, config):
-        strays.follow(catalog)
+        moved_trash.follow(catalog)

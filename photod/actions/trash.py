@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from photod.actions import bins, disk
-from photod.actions.holding import Spare, examine, whole_shot
+from photod.actions import disk, trash_folders
 from photod.actions.session import Session
+from photod.actions.trash_checks import TrashCandidate, examine, whole_shot
 from photod.catalog import files, journal, selection, trash, verdicts
 from photod.catalog.database import Catalog
-from photod.catalog.files import stamp_of
+from photod.catalog.files import stat_file
 from photod.catalog.selection import Scope
-from photod.catalog.trash import Entry
+from photod.catalog.trash import TrashEntry
 from photod.config import Config
 from photod.errors import PhotodError
 
@@ -22,7 +22,7 @@ Reasons = list[tuple[Path, str]]
 
 @dataclass
 class Plan:
-    going: list[Spare] = field(default_factory=list)
+    going: list[TrashCandidate] = field(default_factory=list)
     held: Reasons = field(default_factory=list)
 
 
@@ -49,10 +49,10 @@ class Mover:
         self._digests = disk.Digests()
         self._outermost = trash.outermost_paths(session.catalog)
         self._batch = f"{time.strftime('%Y-%m-%d_%H%M%S')}_{secrets.token_hex(3)}"
-        self.moved: list[Entry] = []
+        self.moved: list[TrashEntry] = []
         self.held: Reasons = []
 
-    def trash(self, spare: Spare, picked: bool = False) -> bool:
+    def trash(self, spare: TrashCandidate, picked: bool = False) -> bool:
         """`picked` means that a person saw what is lost with it, and chose so."""
         try:
             self._move(spare, picked)
@@ -64,7 +64,7 @@ class Mover:
             return True
         return False
 
-    def _move(self, seen: Spare, picked: bool) -> None:
+    def _move(self, seen: TrashCandidate, picked: bool) -> None:
         catalog, config, member, keeper = self._session.catalog, self._session.config, seen.member, seen.keeper
         spare = examine(catalog, config, member, keeper, seen.same_picture)
         if spare.bar or (spare.losses and not picked):
@@ -74,8 +74,8 @@ class Mover:
         if verdicts.are_kept_apart(catalog, member.picture.id, keeper.picture.id):
             raise _Held("you chose to keep it")
         hashes = self._verified(spare, picked)
-        home = bins.home_for(member.path.parent, config, self._outermost)
-        action_id, entries = self._session.action_id, list[Entry]()
+        home = trash_folders.home_for(member.path.parent, config, self._outermost)
+        action_id, entries = self._session.action_id, list[TrashEntry]()
         with catalog.transaction():
             for path, sha256 in hashes.items():
                 file = files.at(catalog, path)
@@ -83,7 +83,7 @@ class Mover:
                     catalog,
                     action_id,
                     original_path=path,
-                    trash_path=home / bins.NAME / self._batch / path.relative_to(home),
+                    trash_path=home / trash_folders.NAME / self._batch / path.relative_to(home),
                     sha256=sha256,
                     size=path.stat().st_size,
                     picture_id=file.picture_id if file else None,
@@ -94,14 +94,14 @@ class Mover:
                 )
                 entries.append(entry)
         try:
-            bins.put_in(catalog, entries)
-            if stamp_of(keeper.path) is None:  # one share mounted twice shows one file under two devices
-                problems = [bins.take_out(catalog, entry) for entry in entries]
+            trash_folders.put_in(catalog, entries)
+            if stat_file(keeper.path) is None:  # one share mounted twice shows one file under two devices
+                problems = [trash_folders.take_out(catalog, entry) for entry in entries]
                 raise _Held(next(filter(None, problems), "the keeper went when it did, so it was put back"))
         finally:
             self.moved += [entry for entry in trash.shot_of(catalog, entries[0]) if entry.state != "returned"]
 
-    def _verified(self, spare: Spare, picked: bool) -> dict[Path, str]:
+    def _verified(self, spare: TrashCandidate, picked: bool) -> dict[Path, str]:
         """The hashes of the files that are to go."""
         if self._digests(spare.keeper.path) != spare.keeper.picture.sha256:
             raise _Held("the keeper has changed since it was catalogued")
@@ -121,7 +121,7 @@ class _Held(Exception):
     pass
 
 
-def trash_copies(session: Session, spares: Sequence[Spare], progress: Callable[[int, int], None]) -> Mover:
+def trash_copies(session: Session, spares: Sequence[TrashCandidate], progress: Callable[[int, int], None]) -> Mover:
     mover = Mover(session)
     for done, spare in enumerate(spares):
         progress(done, len(spares))
@@ -129,7 +129,7 @@ def trash_copies(session: Session, spares: Sequence[Spare], progress: Callable[[
     return mover
 
 
-def to_restore(catalog: Catalog, path: Path) -> list[Entry]:
+def to_restore(catalog: Catalog, path: Path) -> list[TrashEntry]:
     """What came from a path or folder, with its companions. Of several files from one path, the last."""
     latest = {entry.original_path: entry for entry in trash.contents(catalog, path)}
     if not latest:
@@ -138,12 +138,12 @@ def to_restore(catalog: Catalog, path: Path) -> list[Entry]:
     return [entry for entry in shots.values() if entry.state == "trashed"]
 
 
-def restore(session: Session, entries: Iterable[Entry]) -> list[str]:
+def restore(session: Session, entries: Iterable[TrashEntry]) -> list[str]:
     """Bring files back to stay, so that they are not offered again. Returns the problems."""
     catalog, problems = session.catalog, []
     for entry in entries:
         trash.set_restoring_action(catalog, entry, session.action_id)
-        if problem := bins.take_out(catalog, entry):
+        if problem := trash_folders.take_out(catalog, entry):
             problems.append(problem)
         elif entry.picture_id and (entry.companion_of is None or not entry.picked):
             with journal.recording(catalog, session.action_id, "verdicts"):

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from photod.actions import bins
+from photod.actions import trash_folders
 from photod.catalog import files, trash, verdicts
 from photod.catalog.database import Catalog
-from photod.catalog.files import stamp_of
+from photod.catalog.files import stat_file
 from photod.catalog.groups import Member
 from photod.config import Config
 from photod.duplicates.keeper import GOOD_QUALITY, is_under
@@ -22,7 +22,7 @@ _GLANCE = 2**18
 
 
 @dataclass(frozen=True)
-class Spare:
+class TrashCandidate:
     """A file that is not the keeper, and what stands in the way of trashing it."""
 
     member: Member
@@ -37,7 +37,9 @@ class Spare:
         return self.bar or "; ".join(self.losses) or None
 
 
-def examine(catalog: Catalog, config: Config, member: Member, keeper: Member, same_picture: bool = True) -> Spare:
+def examine(
+    catalog: Catalog, config: Config, member: Member, keeper: Member, same_picture: bool = True
+) -> TrashCandidate:
     """Quick enough for every file of a listing: the bytes are checked when it moves."""
     keepers_own = whole_shot(keeper.path)
     own = sorted(whole_shot(member.path) - keepers_own - {member.path})
@@ -56,16 +58,16 @@ def examine(catalog: Catalog, config: Config, member: Member, keeper: Member, sa
         losses.append("you chose to keep a file that belongs with it")
     going = _unshared(catalog, member.path, own)
     bar = _bar(config, member.path, keeper.path, keepers_own, going)
-    return Spare(member, keeper, going, bar, tuple(losses), same_picture)
+    return TrashCandidate(member, keeper, going, bar, tuple(losses), same_picture)
 
 
 def _bar(config: Config, path: Path, keeper: Path, keepers_own: set[Path], going: tuple[Path, ...]) -> str | None:
-    ours, theirs = stamp_of(path), stamp_of(keeper)
+    ours, theirs = stat_file(path), stat_file(keeper)
     if is_under(path, config.protect):
         return "its folder is protected"
-    if theirs is None or bins.NAME in keeper.parts:
+    if theirs is None or trash_folders.NAME in keeper.parts:
         return "the keeper is no longer there"
-    if ours is None or bins.NAME in path.parts:
+    if ours is None or trash_folders.NAME in path.parts:
         return "it is no longer there"
     if ours.is_same_file(theirs):
         return "it is the keeper under another name"
@@ -76,8 +78,8 @@ def _bar(config: Config, path: Path, keeper: Path, keepers_own: set[Path], going
 
 def within_reach(config: Config, keeper: Path, spare: Path) -> bool:
     """A keeper on another file system may be on a card or a borrowed disk, or the spare may be its backup."""
-    stamps = stamp_of(keeper), stamp_of(spare)
-    return is_under(keeper, config.prefer) or len({stamp.device for stamp in stamps if stamp}) < 2
+    file_stats = stat_file(keeper), stat_file(spare)
+    return is_under(keeper, config.prefer) or len({file_stat.device for file_stat in file_stats if file_stat}) < 2
 
 
 def whole_shot(path: Path) -> set[Path]:

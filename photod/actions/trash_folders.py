@@ -14,8 +14,8 @@ from stat import S_IWOTH
 from photod.actions import disk
 from photod.catalog import trash
 from photod.catalog.database import Catalog
-from photod.catalog.files import stamp_of
-from photod.catalog.trash import Entry
+from photod.catalog.files import stat_file
+from photod.catalog.trash import TrashEntry
 from photod.config import Config
 
 NAME = ".photod-trash"
@@ -45,7 +45,7 @@ def _suits(home: Path, source: os.stat_result) -> bool:
     return alike and not shared and os.access(home / NAME if (home / NAME).exists() else home, os.W_OK)
 
 
-def put_in(catalog: Catalog, entries: Sequence[Entry]) -> None:
+def put_in(catalog: Catalog, entries: Sequence[TrashEntry]) -> None:
     """Move files whose entries are committed as leaving: all of them, or after an error as few as can be."""
     with catalog.transaction():
         moved, failure = [], None
@@ -64,7 +64,7 @@ def put_in(catalog: Catalog, entries: Sequence[Entry]) -> None:
         raise failure
 
 
-def take_out(catalog: Catalog, entry: Entry) -> str | None:
+def take_out(catalog: Catalog, entry: TrashEntry) -> str | None:
     """Move a file back. Returns what prevented it, if anything did."""
     if not os.path.lexists(entry.trash_path):
         hint = "it was moved or deleted by hand" if is_within_reach(entry) else "is its drive plugged in?"
@@ -82,7 +82,7 @@ def take_out(catalog: Catalog, entry: Entry) -> str | None:
     return problem
 
 
-def delete(catalog: Catalog, entry: Entry) -> None:
+def delete(catalog: Catalog, entry: TrashEntry) -> None:
     trash.set_state(catalog, entry, "deleting")
     try:
         entry.trash_path.unlink(missing_ok=True)
@@ -90,16 +90,16 @@ def delete(catalog: Catalog, entry: Entry) -> None:
         settle(catalog, trash.in_transit(catalog))
 
 
-def settle(catalog: Catalog, entries: Iterable[Entry]) -> None:
+def settle(catalog: Catalog, entries: Iterable[TrashEntry]) -> None:
     """Record which way each unfinished move went."""
     for entry in entries:
         with catalog.transaction():
             _settle(catalog, [entry], entry.state)
 
 
-def _settle(catalog: Catalog, entries: Iterable[Entry], state: str) -> None:
+def _settle(catalog: Catalog, entries: Iterable[TrashEntry], state: str) -> None:
     for entry in entries:
-        binned, at_home = stamp_of(entry.trash_path), stamp_of(entry.original_path)
+        binned, at_home = stat_file(entry.trash_path), stat_file(entry.original_path)
         if state == "returning" and binned and at_home and binned.is_same_file(at_home) and _is_second_name(entry):
             entry.trash_path.unlink()
             binned = None
@@ -113,12 +113,12 @@ def _settle(catalog: Catalog, entries: Iterable[Entry], state: str) -> None:
             _prune(entry.trash_path)
 
 
-def _is_second_name(entry: Entry) -> bool:
+def _is_second_name(entry: TrashEntry) -> bool:
     """Some network mounts give every file the same inode number, so that alone is no proof."""
     return disk.digest(entry.original_path) == disk.digest(entry.trash_path) is not None
 
 
-def is_within_reach(entry: Entry) -> bool:
+def is_within_reach(entry: TrashEntry) -> bool:
     """False while its drive is unplugged. A trash folder itself is never removed, so that this can be told."""
     return any(folder.name == NAME and folder.is_dir() for folder in entry.trash_path.parents)
 

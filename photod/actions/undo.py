@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from photod.actions import bins, disk, rewrite, strays
+from photod.actions import disk, moved_trash, rewrite, trash_folders
 from photod.catalog import files, journal, pictures, rewrites, trash
 from photod.catalog.database import Catalog
-from photod.catalog.files import stamp_of
+from photod.catalog.files import stat_file
 from photod.catalog.journal import Action
 from photod.catalog.rewrites import Rewrite
-from photod.catalog.trash import Entry
+from photod.catalog.trash import TrashEntry
 from photod.media.names import is_photo_name
 
 
@@ -30,11 +30,11 @@ def undo(catalog: Catalog, action: Action) -> Undone:
         if is_photo_name(change.path.name):
             undone.changed.append(change.path)
     if trash.trashed_by(catalog, action.id):
-        strays.follow(catalog)
+        moved_trash.follow(catalog)
     for entry in trash.trashed_by(catalog, action.id):
         undone.deleted += entry.state == "deleted"
         if entry.state not in ("returned", "deleted"):
-            problems.append(bins.take_out(catalog, entry))
+            problems.append(trash_folders.take_out(catalog, entry))
     problems += [_trash_again(catalog, entry) for entry in trash.restored_by(catalog, action.id)]
     undone.problems = [problem for problem in problems if problem]
     if not undone.problems:
@@ -54,14 +54,14 @@ def _followed(catalog: Catalog, change: Rewrite, others: set[Path]) -> Rewrite:
     return change
 
 
-def _trash_again(catalog: Catalog, entry: Entry) -> str | None:
+def _trash_again(catalog: Catalog, entry: TrashEntry) -> str | None:
     if disk.digest(entry.original_path) != entry.sha256:
         return f"{entry.original_path} has moved or changed since it was restored, so it stays"
-    if stamp_of(entry.keeper_path) is None:
+    if stat_file(entry.keeper_path) is None:
         return f"{entry.original_path} stays, since its keeper {entry.keeper_path} is not there"
     trash.set_state(catalog, entry, "leaving")
     try:
-        bins.put_in(catalog, [entry])
+        trash_folders.put_in(catalog, [entry])
     except OSError as error:
         return f"cannot move {entry.original_path} back to the trash: {error.strerror}"
     return None

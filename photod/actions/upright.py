@@ -8,8 +8,7 @@ from pathlib import Path
 import piexif
 from PIL import Image, PngImagePlugin
 
-from photod.actions import packets
-from photod.actions.packets import Properties
+from photod.actions import xmp_writer
 from photod.actions.patching import (
     EXIF,
     XMP,
@@ -19,6 +18,7 @@ from photod.actions.patching import (
     with_orientation,
     with_segment,
 )
+from photod.actions.xmp_writer import Properties
 from photod.catalog.pictures import Picture
 from photod.media.metadata import Metadata
 from photod.media.pixels import turn_image
@@ -47,14 +47,14 @@ def upright_copy(path: Path, data: bytes, picture: Picture, properties: Properti
         if orientation != 1 or picture.rotation:
             data = _jpeg(_upright(path, picture), _carried_exif(segments) or _exif_from(metadata))
             own = b""  # its regions, crops and attached clips were about the old bytes
-        packet = packets.merged(own, {**properties, "tiff:Orientation": "1"})
+        packet = xmp_writer.merged(own, {**properties, "tiff:Orientation": "1"})
         return _with_xmp(_suffix(path, ".jpg", ".jpeg"), data, packet)
     if metadata.format in ("PNG", "TIFF", "WEBP") and (metadata.pages > 1 or metadata.bit_depth > 8):
         # Decoding would lose pages or depth, so only the tag turns these.
         with suppress(CannotPatch):
             data = with_orientation(data, metadata.format, orientation) if picture.rotation else data
-        return Copy(path.suffix, data, packets.merged(b"", {**properties, "tiff:Orientation": str(orientation)}))
-    image, packet = _upright(path, picture), packets.merged(b"", properties)
+        return Copy(path.suffix, data, xmp_writer.merged(b"", {**properties, "tiff:Orientation": str(orientation)}))
+    image, packet = _upright(path, picture), xmp_writer.merged(b"", properties)
     lossless = metadata.format in ("PNG", "TIFF", "GIF", "BMP") and image.mode != "CMYK"
     if lossless or metadata.has_alpha or max(image.size) > _LONGEST_JPEG_SIDE:
         return Copy(_suffix(path, ".png"), _png(image, _exif_from(metadata), packet))

@@ -59,7 +59,7 @@ def merged(packet: bytes, properties: Properties) -> bytes:
             raise CannotPatch
         joined = {name: _joined(_take_out(document, name), value) for name, value in properties.items()}
         return _extended("".join(node.toxml() for node in document.childNodes).encode(), joined)
-    except (ExpatError, ValueError, LookupError, RecursionError, CannotPatch):
+    except ExpatError, ValueError, LookupError, RecursionError, CannotPatch:
         return _extended(EMPTY, properties)
 
 

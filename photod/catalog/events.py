@@ -18,7 +18,7 @@ IS_PRESENT = """(
 )"""
 
 
-class Frame(NamedTuple):
+class SequenceItem(NamedTuple):
     """A lead picture in its sequence."""
 
     picture_id: int
@@ -32,7 +32,7 @@ class Frame(NamedTuple):
     summary: bytes
 
 
-class Member(NamedTuple):
+class EventMember(NamedTuple):
     picture_id: int
     date: str | None
     sharpness: float
@@ -57,7 +57,7 @@ def last_day(date: str) -> str:
     return f"{date} || substr('0000-12-31', length({date}) + 1)"
 
 
-def frames_from(catalog: Catalog, picture_id: int, forward: bool) -> Iterator[Frame]:
+def frames_from(catalog: Catalog, picture_id: int, forward: bool) -> Iterator[SequenceItem]:
     """This picture and those after it, or before it, to the end of its stream."""
     onward, order = (">=", "") if forward else ("<=", "desc")
     sql = f"""select t.picture_id, t.stream, t.moment, t.position, t.lat, t.lon, camera, t.event_id, summary
@@ -67,7 +67,7 @@ def frames_from(catalog: Catalog, picture_id: int, forward: bool) -> Iterator[Fr
         cross join summaries s on s.picture_id = t.picture_id
         where own.picture_id = ? order by t.moment {order}, t.position {order}"""
     with closing(catalog.run(sql, [picture_id])) as rows:
-        yield from map(Frame._make, rows)
+        yield from map(SequenceItem._make, rows)
 
 
 def owe_clustering(catalog: Catalog, picture_ids: Iterable[int]) -> None:
@@ -143,12 +143,12 @@ def stale(catalog: Catalog, limit: int) -> list[int]:
     return catalog.column("select id from events where stale limit ?", [limit])
 
 
-def members(catalog: Catalog, event_id: int) -> list[Member]:
+def members(catalog: Catalog, event_id: int) -> list[EventMember]:
     """The leads, in sequence."""
     sql = """select t.picture_id, date, sharpness, summary
         from timeline t cross join pictures p on p.id = t.picture_id cross join summaries using (picture_id)
         where event_id = ? and lead_id is null order by date is null, date, position"""
-    return list(map(Member._make, catalog.run(sql, [event_id])))
+    return list(map(EventMember._make, catalog.run(sql, [event_id])))
 
 
 def sum_up(catalog: Catalog, event_id: int, name: str, first: str | None, last: str | None, cover_id: int) -> None:

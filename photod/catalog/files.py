@@ -15,7 +15,7 @@ _NUMBERED = re.compile(r"(.*?)(\d{1,15})(\D*)", re.ASCII | re.DOTALL)
 _INT63 = 2**63 - 1
 
 
-class Stamp(NamedTuple):
+class FileStat(NamedTuple):
     """What the file system says of a file. The first three fields tell whether it may have changed."""
 
     size: int
@@ -39,13 +39,13 @@ class Stamp(NamedTuple):
         return (self.device, self.inode) == (other.device, other.inode)
 
 
-def stamp_of(path: str | Path) -> Stamp | None:
+def stat_file(path: str | Path) -> FileStat | None:
     """None unless a regular file is there. A symbolic link is not one."""
     try:
         stat = os.lstat(path)
     except OSError:
         return None
-    return Stamp.of(stat) if S_ISREG(stat.st_mode) else None
+    return FileStat.of(stat) if S_ISREG(stat.st_mode) else None
 
 
 class File(NamedTuple):
@@ -53,14 +53,14 @@ class File(NamedTuple):
     path: str
     picture_id: int
     status: str
-    stamp: Stamp
+    file_stat: FileStat
 
 
 def _select(catalog: Catalog, where: str, *parameters: object) -> list[File]:
     sql = f"select id, path, picture_id, status, size, mtime_ns, ctime_ns, device, inode from files where {where}"
     return [
-        File(id_, restored_text(path), picture_id, status, Stamp(*stamp))
-        for id_, path, picture_id, status, *stamp in catalog.run(sql, parameters)
+        File(id_, restored_text(path), picture_id, status, FileStat(*file_stat))
+        for id_, path, picture_id, status, *file_stat in catalog.run(sql, parameters)
     ]
 
 
@@ -76,10 +76,10 @@ def of_picture(catalog: Catalog, picture_id: int, status: str = "present", limit
     return _select(catalog, "picture_id = ? and status = ? limit ?", picture_id, status, limit)
 
 
-def with_inode(catalog: Catalog, stamp: Stamp) -> list[File]:
+def with_inode(catalog: Catalog, file_stat: FileStat) -> list[File]:
     """Files that are, or were, this very file under another name."""
     where = "size = ? and mtime_ns = ? and device = ? and inode = ? and status != 'trashed'"
-    return _select(catalog, where, stamp.size, stamp.mtime_ns, stamp.device, stamp.inode)
+    return _select(catalog, where, file_stat.size, file_stat.mtime_ns, file_stat.device, file_stat.inode)
 
 
 def folders_below(catalog: Catalog, root: str | Path) -> list[str]:
@@ -87,7 +87,7 @@ def folders_below(catalog: Catalog, root: str | Path) -> list[str]:
     return [restored_text(folder).rstrip("/") or "/" for folder in catalog.column(sql, span(root))]
 
 
-def likely_hashes(catalog: Catalog, path: str, stamp: Stamp) -> dict[str, int]:
+def likely_hashes(catalog: Catalog, path: str, file_stat: FileStat) -> dict[str, int]:
     """Hashes, with their pictures, that a file of this size may turn out to have."""
     sql = """
         select sha256, id from pictures where id in (
@@ -95,10 +95,10 @@ def likely_hashes(catalog: Catalog, path: str, stamp: Stamp) -> dict[str, int]:
             union select * from (select picture_id from files where size = :size and mtime_ns = :mtime_ns limit 16)
             union select * from (select picture_id from files where size = :size limit 4)
         )"""
-    return dict(catalog.run(sql, {"path": stored(path), **stamp._asdict()}))
+    return dict(catalog.run(sql, {"path": stored(path), **file_stat._asdict()}))
 
 
-def put(catalog: Catalog, file_id: int | None, path: str | Path, picture_id: int, stamp: Stamp) -> None:
+def put(catalog: Catalog, file_id: int | None, path: str | Path, picture_id: int, file_stat: FileStat) -> None:
     """Record a present file, in a new row or in the one given."""
     text = stored(path)
     catalog.run(
@@ -108,7 +108,7 @@ def put(catalog: Catalog, file_id: int | None, path: str | Path, picture_id: int
             path = excluded.path, picture_id = excluded.picture_id, status = 'present', size = excluded.size,
             mtime_ns = excluded.mtime_ns, ctime_ns = excluded.ctime_ns, device = excluded.device,
             inode = excluded.inode, series = excluded.series, number = excluded.number""",
-        [file_id, text, picture_id, *stamp, *_place_in_sequence(text)],
+        [file_id, text, picture_id, *file_stat, *_place_in_sequence(text)],
     )
     clear_problems(catalog, [path])
 
@@ -129,17 +129,17 @@ def remove(catalog: Catalog, file_id: int) -> None:
     catalog.run("delete from files where id = ?", [file_id])
 
 
-def add_problem(catalog: Catalog, path: str, reason: str, stamp: Stamp | None) -> None:
-    """With a stamp, the file is left alone until it changes."""
+def add_problem(catalog: Catalog, path: str, reason: str, file_stat: FileStat | None) -> None:
+    """With a stat, the file is left alone until it changes."""
     catalog.run(
         "insert or replace into failures values (?, ?, ?, ?, ?)",
-        [stored(path), stored(reason), *(stamp[:3] if stamp else (None, None, None))],
+        [stored(path), stored(reason), *(file_stat[:3] if file_stat else (None, None, None))],
     )
 
 
-def failed_before(catalog: Catalog, path: str, stamp: Stamp) -> bool:
+def failed_before(catalog: Catalog, path: str, file_stat: FileStat) -> bool:
     sql = "select 1 from failures where path = ? and size = ? and mtime_ns = ? and ctime_ns = ?"
-    return bool(catalog.value(sql, [stored(path), *stamp[:3]]))
+    return bool(catalog.value(sql, [stored(path), *file_stat[:3]]))
 
 
 def problems_at_or_below(catalog: Catalog, path: str | Path) -> list[str]:

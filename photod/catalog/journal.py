@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from photod.catalog import decisions
+from photod.catalog import inheritance
 from photod.catalog.database import Catalog
 from photod.catalog.paths import restored_text, stored
 from photod.errors import PhotodError
@@ -115,13 +115,13 @@ def _passed_on(catalog: Catalog, action_id: int, changes: list[Change]) -> Itera
     named = [
         (table, old, new, (new or old)[column])
         for table, old, new in changes
-        for column in decisions.INHERITED.get(table, ())
+        for column in inheritance.INHERITED.get(table, ())
     ]
     direct = {picture_id for *_, picture_id in named}
     for table, old, new, picture_id in named:
-        for heir, turn in decisions.heirs_since(catalog, action_id, picture_id).items():
+        for heir, turn in inheritance.heirs_since(catalog, action_id, picture_id).items():
             if heir not in direct:
-                before, after = (decisions.as_inherited(table, row, picture_id, heir, turn) for row in (old, new))
+                before, after = (inheritance.as_inherited(table, row, picture_id, heir, turn) for row in (old, new))
                 yield table, before, after
 
 

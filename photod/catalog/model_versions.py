@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from photod.catalog import passes
+from photod.catalog import retag_jobs
 from photod.catalog.database import Catalog
 
 KEPT = 10  # versions that can be gone back to, and attempts of other kinds that are remembered
@@ -13,7 +13,7 @@ _ACTIVE = "from model_versions where origin = ? and state = 'accepted' order by 
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredModels:
     id: int
     learned: dict[str, list[str]]
     heads: bytes
@@ -21,16 +21,18 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Version:
+class ModelVersion:
     id: int
     made_at: str
     state: str  # active, replaced, outdated, rejected or rolled back
     trials: list[dict[str, Any]]
 
 
-def active(catalog: Catalog, origin: str) -> Stored | None:
+def active(catalog: Catalog, origin: str) -> StoredModels | None:
     rows = catalog.rows(f"select id, learned, heads, decision {_ACTIVE}", [origin])
-    return next((Stored(id_, json.loads(learned), heads, decision) for id_, learned, heads, decision in rows), None)
+    return next(
+        (StoredModels(id_, json.loads(learned), heads, decision) for id_, learned, heads, decision in rows), None
+    )
 
 
 def in_force(catalog: Catalog) -> str | None:
@@ -48,8 +50,8 @@ def put_in_force(catalog: Catalog, origin: str) -> None:
         with catalog.transaction():
             catalog.remember(_ORIGIN, origin)
             catalog.remember(_IN_FORCE, name())
-            if passes.last_serial(catalog):
-                passes.owe_models(catalog)
+            if retag_jobs.last_serial(catalog):
+                retag_jobs.owe_models(catalog)
 
 
 def add(
@@ -89,7 +91,7 @@ def roll_back(catalog: Catalog, origin: str) -> int | None:
     return version
 
 
-def newest_first(catalog: Catalog) -> list[Version]:
+def newest_first(catalog: Catalog) -> list[ModelVersion]:
     origin = catalog.setting(_ORIGIN)
     rows = catalog.run(
         f"""select id, made_at, trials, case
@@ -100,4 +102,4 @@ def newest_first(catalog: Catalog) -> list[Version]:
         end from model_versions order by id desc""",
         [origin],
     )
-    return [Version(id_, made_at, state, json.loads(trials)) for id_, made_at, trials, state in rows]
+    return [ModelVersion(id_, made_at, state, json.loads(trials)) for id_, made_at, trials, state in rows]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from photod.catalog import decisions
+from photod.catalog import inheritance
 from photod.catalog.database import Catalog, listed
 from photod.catalog.paths import restored
 from photod.catalog.pictures import metadata_of
@@ -25,7 +25,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class StoredShot:
+class StoredPicture:
     picture_id: int
     sha256: str
     path: Path
@@ -76,7 +76,7 @@ def near_in_sequence(catalog: Catalog, picture_id: int, serial: int, steps: int)
     )
 
 
-def shots(catalog: Catalog, serials: Iterable[int], crowd: int) -> dict[int, StoredShot]:
+def shots(catalog: Catalog, serials: Iterable[int], crowd: int) -> dict[int, StoredPicture]:
     """By serial. Pictures that share a capture time are counted up to `crowd`."""
     rows = catalog.run(
         """select serial, p.*, summary, grid, fingerprint,
@@ -91,7 +91,7 @@ def shots(catalog: Catalog, serials: Iterable[int], crowd: int) -> dict[int, Sto
         [crowd, listed(serials)],
     )
     return {
-        row["serial"]: StoredShot(
+        row["serial"]: StoredPicture(
             row["id"],
             row["sha256"],
             restored(row["present_path"] or row["any_path"]),
@@ -131,12 +131,12 @@ def save(catalog: Catalog, pair: Pair) -> None:
         )
     # A file that was both moved and given new metadata leaves no old file for the copy check to read.
     if pair.kind == "copy" or (pair.provisional and pair.kind == "edit" and _look_identical(catalog, pair)):
-        decisions.pass_on(catalog, pair.a, pair.b, pair.turn)
-        decisions.pass_on(catalog, pair.b, pair.a, -pair.turn % 360)
+        inheritance.pass_on(catalog, pair.a, pair.b, pair.turn)
+        inheritance.pass_on(catalog, pair.b, pair.a, -pair.turn % 360)
 
 
 def _look_identical(catalog: Catalog, pair: Pair) -> bool:
-    sql = "select distinct width, height, sharpness, clipped, glance, gist from pictures where id in (?, ?)"
+    sql = "select distinct width, height, sharpness, clipped, miniature, colour_layout from pictures where id in (?, ?)"
     return len(catalog.rows(sql, [pair.a, pair.b])) == 1
 
 

@@ -14,22 +14,22 @@ _COLUMNS = ("width", "height", "taken_at", "lat", "lon", "camera")
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     """How a picture came out."""
 
     sharpness: float  # fine detail against coarse detail; comparable between shots of one scene
     clipped: float  # the share of the frame that is black or burnt out
-    glance: bytes  # a tiny grey square of it, as displayed
-    gist: bytes  # its colours and composition, as displayed
+    miniature: bytes  # a tiny grey square of it, as displayed
+    colour_layout: bytes  # its colours and composition, as displayed
 
 
 @dataclass(frozen=True)
-class Described:
+class PictureRecord:
     """Everything that one look at a file yields, as it is stored."""
 
     sha256: str
     metadata: Metadata
-    look: Look
+    appearance: Appearance
     rotation: int
     rotation_confidence: float | None  # None where the rotation is the user's
     summary: bytes
@@ -43,13 +43,13 @@ class Picture:
     id: int
     sha256: str
     metadata: Metadata
-    look: Look
+    appearance: Appearance
     rotation: int  # the user's, else the detected one
     described_rotation: int
 
 
-def save(catalog: Catalog, described: Described) -> int:
-    metadata, look = described.metadata, described.look
+def save(catalog: Catalog, described: PictureRecord) -> int:
+    metadata, appearance = described.metadata, described.appearance
     rest = {
         field.name: value
         for field in fields(metadata)
@@ -59,7 +59,7 @@ def save(catalog: Catalog, described: Described) -> int:
     (picture_id,) = catalog.column(
         """insert into pictures (
             sha256, width, height, taken_at, lat, lon, camera, clock, metadata,
-            detected_rotation, rotation_confidence, described_rotation, sharpness, clipped, glance, gist
+            detected_rotation, rotation_confidence, described_rotation, sharpness, clipped, miniature, colour_layout
         ) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         on conflict (sha256) do update set
             described_rotation = excluded.described_rotation,
@@ -75,10 +75,10 @@ def save(catalog: Catalog, described: Described) -> int:
             described.rotation if detected else 0,
             described.rotation_confidence,
             described.rotation,
-            look.sharpness,
-            look.clipped,
-            look.glance,
-            look.gist,
+            appearance.sharpness,
+            appearance.clipped,
+            appearance.miniature,
+            appearance.colour_layout,
         ],
     )
     catalog.run("insert or replace into summaries values (?, ?)", [picture_id, described.summary])
@@ -122,7 +122,7 @@ def load(catalog: Catalog, picture_ids: Iterable[int]) -> dict[int, Picture]:
             row["id"],
             row["sha256"],
             metadata_of(row),
-            Look(row["sharpness"], row["clipped"], row["glance"], row["gist"]),
+            Appearance(row["sharpness"], row["clipped"], row["miniature"], row["colour_layout"]),
             row["rotation"],
             row["described_rotation"],
         )

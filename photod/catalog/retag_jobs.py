@@ -12,7 +12,7 @@ Tags = Mapping[tuple[int, str], float]  # confidences by picture id and tag
 
 
 @dataclass(frozen=True)
-class Pass:
+class RetagJob:
     id: int
     tag: str
     serial: int  # of the last picture that is done
@@ -29,25 +29,27 @@ def last_serial(catalog: Catalog) -> int:
     return catalog.value("select max(serial) from fingerprints") or 0
 
 
-def owed(catalog: Catalog) -> Pass | None:
-    sql = "select * from passes where tag = ? or serial < (select max(serial) from fingerprints) order by id limit 1"
-    return next((Pass(*row) for row in catalog.rows(sql, [MODELS])), None)
+def owed(catalog: Catalog) -> RetagJob | None:
+    sql = (
+        "select * from retag_jobs where tag = ? or serial < (select max(serial) from fingerprints) order by id limit 1"
+    )
+    return next((RetagJob(*row) for row in catalog.rows(sql, [MODELS])), None)
 
 
 def owe_models(catalog: Catalog, after_serial: int = 0) -> None:
     with catalog.transaction():
-        reached = catalog.column("delete from passes where tag = ? returning serial", [MODELS])
-        catalog.run("insert into passes (tag, serial) values (?, ?)", [MODELS, min([after_serial, *reached])])
+        reached = catalog.column("delete from retag_jobs where tag = ? returning serial", [MODELS])
+        catalog.run("insert into retag_jobs (tag, serial) values (?, ?)", [MODELS, min([after_serial, *reached])])
 
 
-def advance(catalog: Catalog, step: Pass, serial: int) -> bool:
+def advance(catalog: Catalog, step: RetagJob, serial: int) -> bool:
     """False where another process has done this step or begun the pass again. Call it in the step's transaction."""
-    sql = "update passes set serial = ? where id = ? and serial = ?"
+    sql = "update retag_jobs set serial = ? where id = ? and serial = ?"
     return bool(catalog.run(sql, [serial, step.id, step.serial]).rowcount)
 
 
-def finish(catalog: Catalog, step: Pass) -> bool:
-    return bool(catalog.run("delete from passes where id = ?", [step.id]).rowcount)
+def finish(catalog: Catalog, step: RetagJob) -> bool:
+    return bool(catalog.run("delete from retag_jobs where id = ?", [step.id]).rowcount)
 
 
 def batches(catalog: Catalog, after_serial: int, size: int, grids: bool = False) -> Iterator[Batch]:

@@ -65,9 +65,9 @@ def newest_first(catalog: Catalog, query: Query, limit: int) -> list[int]:
 
 
 def features(catalog: Catalog, query: Query, looks: bool) -> Iterator[list[Any]]:
-    """Batches of the matching pictures, present or not: (id, summary), or (id, gist, glance, rotation)."""
+    """Batches of the matching pictures, present or not: (id, summary), or (id, colour_layout, miniature, rotation)."""
     where, values = _conditions(catalog, query)
-    columns, table = ("gist, glance, described_rotation", "pictures") if looks else ("summary", "summaries")
+    columns, table = ("colour_layout, miniature, described_rotation", "pictures") if looks else ("summary", "summaries")
     cursor = catalog.connection.cursor()
     cursor.row_factory = None
     sql = f"select t.picture_id, {columns} from timeline t cross join {table} x on x.rowid = t.picture_id where {where}"

@@ -22,7 +22,7 @@ class Sidecar(NamedTuple):
     faces: Sequence[str] = ()
 
 
-class Evidence(NamedTuple):
+class PictureFacts(NamedTuple):
     id: int
     sha256: str
     width: int
@@ -31,8 +31,8 @@ class Evidence(NamedTuple):
     lat: float | None
     lon: float | None
     rotation: int
-    gist: bytes
-    glance: bytes
+    colour_layout: bytes
+    miniature: bytes
     user_date: str | None
     metadata: dict[str, Any]
     paths: list[str]  # sorted; for a trashed file, where it was
@@ -40,7 +40,7 @@ class Evidence(NamedTuple):
     former_paths: list[str]  # of copies that went when the trash was emptied
 
 
-class Entry(NamedTuple):
+class TimelineEntry(NamedTuple):
     """A row of `timeline`, without its event."""
 
     picture_id: int
@@ -91,14 +91,15 @@ def copy_sets(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[set[in
         yield found
 
 
-def evidence(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, Evidence]:
+def evidence(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, PictureFacts]:
     """Of those that a file holds, in whatever state."""
     rows = catalog.run(
-        f"""select p.id, sha256, width, height, taken_at, lat, lon, described_rotation, gist, glance, d.date, metadata
+        f"""select p.id, sha256, width, height, taken_at, lat, lon, described_rotation,
+            colour_layout, miniature, d.date, metadata
         from pictures p left join user_dates d on d.picture_id = p.id where p.id in {_EACH}""",
         [listed(picture_ids)],
     )
-    found = {row[0]: Evidence._make((*row[:-1], json.loads(row[-1]), [], [], [])) for row in rows}
+    found = {row[0]: PictureFacts._make((*row[:-1], json.loads(row[-1]), [], [], [])) for row in rows}
     rows = catalog.run(
         f"""select f.picture_id, iif(status != 'trashed', path, (
                 select original_path from trash where picture_id = f.picture_id and trash_path = path order by id desc
@@ -118,10 +119,10 @@ def evidence(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, Eviden
     return {id_: picture for id_, picture in found.items() if picture.paths}
 
 
-def save_entries(catalog: Catalog, picture_ids: Collection[int], entries: Sequence[Entry]) -> None:
+def save_entries(catalog: Catalog, picture_ids: Collection[int], entries: Sequence[TimelineEntry]) -> None:
     """Replace these pictures' rows, and owe a clustering wherever a sequence has changed."""
-    sql = f"select {', '.join(Entry._fields)} from timeline where picture_id in {_EACH}"
-    old, new = {Entry._make(row) for row in catalog.run(sql, [listed(picture_ids)])}, set(entries)
+    sql = f"select {', '.join(TimelineEntry._fields)} from timeline where picture_id in {_EACH}"
+    old, new = {TimelineEntry._make(row) for row in catalog.run(sql, [listed(picture_ids)])}, set(entries)
     leads = {entry.picture_id for entry in entries if entry.lead_id is None}
     for entry in old - new:
         if entry.lead_id is None:
@@ -130,7 +131,7 @@ def save_entries(catalog: Catalog, picture_ids: Collection[int], entries: Sequen
     catalog.run(f"delete from timeline where picture_id in {_EACH}", [listed(gone)])
     catalog.run_many(
         f"""insert into timeline values (?, ?, ?, ?, ?, ?, ?, ?, ?, null) on conflict do update
-        set {", ".join(f"{name} = excluded.{name}" for name in Entry._fields[1:])}""",
+        set {", ".join(f"{name} = excluded.{name}" for name in TimelineEntry._fields[1:])}""",
         sorted(new - old),
     )
     events.owe_clustering(catalog, {entry.lead_id or entry.picture_id for entry in new - old})

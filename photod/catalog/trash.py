@@ -10,7 +10,7 @@ from photod.catalog.paths import restored, span, stored
 
 
 @dataclass(frozen=True)
-class Entry:
+class TrashEntry:
     id: int
     state: str
     original_path: Path
@@ -25,17 +25,17 @@ class Entry:
     trashed_at: str
 
 
-def _select(catalog: Catalog, where: str, *parameters: object) -> list[Entry]:
-    sql = f"select {', '.join(Entry.__annotations__)} from trash where {where} order by id"
+def _select(catalog: Catalog, where: str, *parameters: object) -> list[TrashEntry]:
+    sql = f"select {', '.join(TrashEntry.__annotations__)} from trash where {where} order by id"
     return [_entry(**row) for row in catalog.run(sql, parameters)]
 
 
-def _entry(**row: Any) -> Entry:
+def _entry(**row: Any) -> TrashEntry:
     row.update({name: restored(value) for name, value in row.items() if name.endswith("path")})
-    return Entry(**row)
+    return TrashEntry(**row)
 
 
-def contents(catalog: Catalog, under: Path | None = None) -> list[Entry]:
+def contents(catalog: Catalog, under: Path | None = None) -> list[TrashEntry]:
     """With `under`, what came from that folder or path, or now has that path in the trash."""
     if under is None:
         return _select(catalog, "state = 'trashed'")
@@ -43,30 +43,30 @@ def contents(catalog: Catalog, under: Path | None = None) -> list[Entry]:
     return _select(catalog, where, stored(under), *span(under))
 
 
-def in_transit(catalog: Catalog) -> list[Entry]:
+def in_transit(catalog: Catalog) -> list[TrashEntry]:
     return _select(catalog, "state in ('leaving', 'returning', 'deleting')")
 
 
-def trashed_by(catalog: Catalog, action_id: int) -> list[Entry]:
+def trashed_by(catalog: Catalog, action_id: int) -> list[TrashEntry]:
     return _select(catalog, "trashed_by = ?", action_id)
 
 
-def restored_by(catalog: Catalog, action_id: int) -> list[Entry]:
+def restored_by(catalog: Catalog, action_id: int) -> list[TrashEntry]:
     return _select(catalog, "restored_by = ? and state = 'returned'", action_id)
 
 
-def shot_of(catalog: Catalog, entry: Entry) -> list[Entry]:
+def shot_of(catalog: Catalog, entry: TrashEntry) -> list[TrashEntry]:
     """The photo that this entry is or went with, then that photo's companions."""
     return _select(catalog, "id = ?1 or companion_of = ?1", entry.companion_of or entry.id)
 
 
-def last_of_picture(catalog: Catalog, picture_id: int) -> Entry | None:
+def last_of_picture(catalog: Catalog, picture_id: int) -> TrashEntry | None:
     latest = "id = (select max(id) from trash where picture_id = ? and state in ('trashed', 'deleted'))"
     return next(iter(_select(catalog, latest, picture_id)), None)
 
 
-def add(catalog: Catalog, action_id: int, **values: object) -> Entry:
-    """Takes the fields of Entry."""
+def add(catalog: Catalog, action_id: int, **values: object) -> TrashEntry:
+    """Takes the fields of TrashEntry."""
     values |= {"state": "leaving", "trashed_by": action_id}
     (id_,) = catalog.column(
         f"insert into trash ({', '.join(values)}) values ({', '.join('?' * len(values))}) returning id",
@@ -75,15 +75,15 @@ def add(catalog: Catalog, action_id: int, **values: object) -> Entry:
     return _select(catalog, "id = ?", id_)[0]
 
 
-def set_state(catalog: Catalog, entry: Entry, state: str) -> None:
+def set_state(catalog: Catalog, entry: TrashEntry, state: str) -> None:
     catalog.run("update trash set state = ? where id = ?", [state, entry.id])
 
 
-def set_restoring_action(catalog: Catalog, entry: Entry, action_id: int) -> None:
+def set_restoring_action(catalog: Catalog, entry: TrashEntry, action_id: int) -> None:
     catalog.run("update trash set restored_by = ? where id = ?", [action_id, entry.id])
 
 
-def mark_trashed(catalog: Catalog, entry: Entry) -> None:
+def mark_trashed(catalog: Catalog, entry: TrashEntry) -> None:
     set_state(catalog, entry, "trashed")
     if entry.picture_id is None or files.at(catalog, entry.trash_path):
         return
@@ -92,15 +92,15 @@ def mark_trashed(catalog: Catalog, entry: Entry) -> None:
         _place(catalog, file.id, entry.trash_path, "trashed")
 
 
-def mark_returned(catalog: Catalog, entry: Entry) -> None:
-    """The row keeps its old stamp, so the next look at the file checks its bytes."""
+def mark_returned(catalog: Catalog, entry: TrashEntry) -> None:
+    """The row keeps its old stat, so the next look at the file checks its bytes."""
     set_state(catalog, entry, "returned")
     if file := files.at(catalog, entry.trash_path):
         _forget(catalog, entry.original_path)  # the daemon saw it return first, or another file came and went
         _place(catalog, file.id, entry.original_path, "present")
 
 
-def mark_deleted(catalog: Catalog, entry: Entry) -> None:
+def mark_deleted(catalog: Catalog, entry: TrashEntry) -> None:
     set_state(catalog, entry, "deleted")
     if file := files.at(catalog, entry.trash_path):
         files.remove(catalog, file.id)

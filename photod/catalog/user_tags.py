@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from photod.catalog import decisions
+from photod.catalog import inheritance
 from photod.catalog.database import Catalog
 
 
@@ -11,7 +11,7 @@ def names(catalog: Catalog) -> list[str]:
 
 
 def with_copies(catalog: Catalog, picture_ids: Iterable[int]) -> list[int]:
-    return sorted({copy for picture_id in picture_ids for copy in decisions.with_copies(catalog, picture_id)})
+    return sorted({copy for picture_id in picture_ids for copy in inheritance.with_copies(catalog, picture_id)})
 
 
 def said(catalog: Catalog, picture_id: int) -> dict[str, bool]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from photod.classify.labels import Labelled
-from photod.classify.views import views
+from photod.classify.training_pictures import views
 from photod.features.backends import Backend
 from photod.features.basis import Basis, pool
 from photod.features.description import GRID, REGIONS, Description, Floats
@@ -22,22 +22,22 @@ STRONGEST = 3  # cells of each photo that has a label but no mask
 
 
 @dataclass(frozen=True)
-class Example:
+class BasisSample:
     description: Description
     labels: dict[str, int]
     cover: dict[str, Floats]
 
 
-def examples_of(rows: Iterable[Labelled], backend: Backend) -> list[Example]:
+def examples_of(rows: Iterable[Labelled], backend: Backend) -> list[BasisSample]:
     found = []
     for view in (view for row in rows for view in views(row) if view.kind != "varied" and not view.quarters):
         if not view.labels["page"] and not view.labels["blank"]:
             description = backend.describe(view.pixels)
-            found.append(Example(replace(description, grid=description.grid.astype("f2")), view.labels, view.cover))
+            found.append(BasisSample(replace(description, grid=description.grid.astype("f2")), view.labels, view.cover))
     return found
 
 
-def fit_basis(examples: list[Example], *, mixed_units: bool) -> Basis:
+def fit_basis(examples: list[BasisSample], *, mixed_units: bool) -> Basis:
     """`mixed_units`: the features are of unlike scales, and must be standardised before they can be compared."""
     cells = np.stack([example.description.grid.reshape(GRID * GRID, -1) for example in examples])
     rng = np.random.default_rng(0)
@@ -65,7 +65,7 @@ def known_cells(name: str, labels: dict[str, int], cover: dict[str, Floats]) -> 
 
 
 def _detector(
-    name: str, examples: list[Example], cells: Array, centre: Array, scale: Array, rng: np.random.Generator
+    name: str, examples: list[BasisSample], cells: Array, centre: Array, scale: Array, rng: np.random.Generator
 ) -> Array:
     """A direction of unit length. Later rounds add the strongest cells of photos with and without the region."""
     known = np.stack([known_cells(name, example.labels, example.cover) for example in examples]).ravel()

@@ -16,7 +16,7 @@ from photod.errors import PhotodError
 from photod.features.description import GRID, REGIONS, Description, Floats
 from photod.features.signature import Signature, features_from
 from photod.learn.codebook import Array
-from photod.learn.head import Head, Verdict
+from photod.learn.head import Head, Prediction
 from photod.learn.records import from_arrays, picked, stacked, to_arrays
 
 FOLDER = Path(__file__).with_name("heads")
@@ -81,7 +81,7 @@ class Model:
         chances = self.cells.judge(cell_features(signature)).posteriors[:, 1]
         return dict(zip(REGIONS, chances.reshape(-1, GRID, GRID).astype(np.float32), strict=True))
 
-    def _judge(self, signatures: Sequence[Signature]) -> Verdict:
+    def _judge(self, signatures: Sequence[Signature]) -> Prediction:
         return self._exact_scenes.judge(features_from([each.summary_bytes() for each in signatures]).astype(float))
 
     @cached_property

@@ -10,7 +10,7 @@ from photod.classify.compression import known_cells
 from photod.classify.labels import Labelled
 from photod.classify.orientation import layout_of
 from photod.classify.tags import HEADS
-from photod.classify.views import views
+from photod.classify.training_pictures import views
 from photod.features.backends import Backend
 from photod.features.description import REGIONS
 from photod.features.signature import features_from

@@ -4,7 +4,7 @@ import numpy as np
 
 from photod.features.description import REGIONS
 from photod.learn.codebook import Array
-from photod.learn.head import Verdict
+from photod.learn.head import Prediction
 
 CHOICES = {"place": ("indoor", "outdoor"), "setting": ("manmade", "natural")}  # classes 0 and 1 of each head
 SCENES = ("sunset", "forest", "mountain", "sea", "desert", "night")
@@ -25,7 +25,7 @@ def head_of(tag: str) -> tuple[str, int]:
     return next(((head, pair.index(tag)) for head, pair in CHOICES.items() if tag in pair), (tag, 1))
 
 
-def confidences(verdict: Verdict) -> Array:
+def confidences(verdict: Prediction) -> Array:
     """(TAGS, n) from the verdict of all HEADS: the confidence of each tag that is given, and 0 for the others."""
     decided, posteriors = verdict.decisions(CONFIDENCE), verdict.posteriors
     given = np.where(decided[_HEAD_ROWS] == _CLASSES[:, None], posteriors[_HEAD_ROWS, _CLASSES], 0)

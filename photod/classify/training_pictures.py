@@ -24,7 +24,7 @@ Kind = Literal["plain", "varied", "generated"]
 
 
 @dataclass(frozen=True)
-class View:
+class TrainingPicture:
     pixels: Pixels
     kind: Kind
     quarters: int | None  # clockwise of upright, where that is known
@@ -32,37 +32,39 @@ class View:
     cover: dict[str, Floats] = field(default_factory=dict)  # by region: the share of each cell, NaN where unknown
 
 
-def views(row: Labelled) -> Iterator[View]:
+def views(row: Labelled) -> Iterator[TrainingPicture]:
     try:
         pixels = read_photo(row.photo).pixels
     except UnreadablePhoto as error:
         raise PhotodError(f"cannot train on {row.photo}: {error}") from error
     labels = {**_implied(row.labels), **row.labels, **PHOTO}
-    yield View(pixels, "plain", 0 if row.upright else None, labels, _cover(row))
+    yield TrainingPicture(pixels, "plain", 0 if row.upright else None, labels, _cover(row))
     if row.upright:
-        yield from (View(turned(pixels, 90 * quarters), "plain", quarters) for quarters in (1, 2, 3))
+        yield from (TrainingPicture(turned(pixels, 90 * quarters), "plain", quarters) for quarters in (1, 2, 3))
     if row.held_out:
         return
     if row.upright:
         other, quarters = varied(pixels, np.random.default_rng(row.number)), (row.number + 1) % 3 + 1
         # A crop may cut a region away, but hardly changes the kind of scene.
-        yield View(other, "varied", 0, {head: label for head, label in labels.items() if head not in REGIONS})
-        yield View(turned(other, 90 * quarters), "varied", quarters, PHOTO if row.number % 4 == 0 else {})
+        yield TrainingPicture(
+            other, "varied", 0, {head: label for head, label in labels.items() if head not in REGIONS}
+        )
+        yield TrainingPicture(turned(other, 90 * quarters), "varied", quarters, PHOTO if row.number % 4 == 0 else {})
     yield from _generated(row, pixels)
 
 
-def _generated(row: Labelled, pixels: Pixels) -> Iterator[View]:
+def _generated(row: Labelled, pixels: Pixels) -> Iterator[TrainingPicture]:
     rng, turn = np.random.default_rng([row.number, 1]), row.number % GENERATED_CYCLE
     if turn == 0:
-        sideways = rng.choice([0, 90, 180, 270], p=[0.79, 0.07, 0.07, 0.07])
-        yield View(turned(generated.page(pixels, rng), sideways), "generated", None, {"page": 1, "blank": 0})
+        sideways = int(rng.choice([0, 90, 180, 270], p=[0.79, 0.07, 0.07, 0.07]))
+        yield TrainingPicture(turned(generated.page(pixels, rng), sideways), "generated", None, {"page": 1, "blank": 0})
     elif turn == 1:
-        yield View(generated.blank(rng), "generated", None, {"page": 0, "blank": 1})
+        yield TrainingPicture(generated.blank(rng), "generated", None, {"page": 0, "blank": 1})
     elif turn == 2 and min(pixels.shape[:2]) >= 100:
         picture, mask = generated.lettered(pixels, rng)
         share = _by_cell(mask)
         cover = share if row.labels.get("text") == 0 else np.where(share > 0.5, share, np.nan)
-        yield View(picture, "generated", None, {"text": 1, **PHOTO}, {"text": cover})
+        yield TrainingPicture(picture, "generated", None, {"text": 1, **PHOTO}, {"text": cover})
 
 
 def _implied(labels: dict[str, int]) -> dict[str, int]:

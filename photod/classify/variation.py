@@ -17,7 +17,7 @@ def varied(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     tall = min(height, width / aspect) * rng.uniform(0.75, 1)
     rows, columns = max(1, int(tall)), max(1, int(tall * aspect))
     top, left = int((height - rows) * rng.beta(2, 2)), int((width - columns) * rng.beta(2, 2))
-    values = picture[top : top + rows, left : left + columns].astype(np.float32) / 255
+    values: np.ndarray = picture[top : top + rows, left : left + columns].astype(np.float32) / 255
 
     kind = rng.random()
     if kind < 0.2:
@@ -25,4 +25,4 @@ def varied(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     elif kind < 0.7:
         values = values ** rng.uniform(0.75, 1.3) * rng.uniform(0.9, 1.1, 3)
     toned = (values * 255).clip(0, 255).astype(np.uint8)
-    return cv2.GaussianBlur(toned, (0, 0), rng.uniform(0.5, 1.5)) if rng.random() < 0.2 else toned  # type: ignore[return-value]
+    return cv2.GaussianBlur(toned, (0, 0), rng.uniform(0.5, 1.5)) if rng.random() < 0.2 else toned

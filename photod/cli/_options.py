@@ -67,7 +67,7 @@ def chosen_folders(named: tuple[Path, ...], config: Config) -> tuple[Path, ...]:
     return named or config.folders
 
 
-def catalogued(catalog: "Catalog", path: Path) -> "File":
+def catalogued(catalog: Catalog, path: Path) -> File:
     """The catalog's row for a photo named on the command line."""
     from photod.catalog import files
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from photod.catalog.database import Catalog
 
 
-def pictures_at(catalog: "Catalog", paths: Sequence[Path]) -> set[int]:
+def pictures_at(catalog: Catalog, paths: Sequence[Path]) -> set[int]:
     """Of photos, and of all the photos in and below folders."""
     from photod.catalog.selection import Scope, photos
 
@@ -27,7 +27,7 @@ def pictures_at(catalog: "Catalog", paths: Sequence[Path]) -> set[int]:
     return found
 
 
-def current_pictures_at(catalog: "Catalog", config: Config, paths: Sequence[Path]) -> dict[Path, list[int]]:
+def current_pictures_at(catalog: Catalog, config: Config, paths: Sequence[Path]) -> dict[Path, list[int]]:
     """By path. A changed file is read again first, so that a head learns from what the user now sees."""
     from photod.pipeline.ingest import ingest
 

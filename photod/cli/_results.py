@@ -30,7 +30,7 @@ def with_results_output(command: Command) -> Command:
     return with_output(paths(null(thumbnails(run))))
 
 
-def chosen_event(catalog: "Catalog", text: str) -> int:
+def chosen_event(catalog: Catalog, text: str) -> int:
     """By its number, its name, or the path of one of its photos."""
     from photod.organize import editing
 

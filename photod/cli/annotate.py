@@ -92,7 +92,7 @@ def command(
         print(f"That overrules the EXIF date of {counted(overruled, 'photo')}; `photod undo` reverses it.")
 
 
-def _list(catalog: "Catalog", paths: tuple[Path, ...], event_id: int | None, level: str | None, output: str) -> None:
+def _list(catalog: Catalog, paths: tuple[Path, ...], event_id: int | None, level: str | None, output: str) -> None:
     from photod.catalog import annotations
     from photod.catalog.selection import Scope, photos
     from photod.organize.annotations import Annotation, all_levels

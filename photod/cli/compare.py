@@ -21,9 +21,9 @@ def command(config: Config, a: Path, b: Path, picture: Path | None, output: str)
     from photod.catalog.database import open_catalog
     from photod.classify.model import Model
     from photod.duplicates.compare import Judge
-    from photod.duplicates.decide import Decision
     from photod.duplicates.drawing import draw_comparison
-    from photod.duplicates.loose import read_shot
+    from photod.duplicates.retake_classifier import RetakeClassifier
+    from photod.duplicates.uncatalogued import read_for_comparison
     from photod.features.backends import open_backend
     from photod.media.previews import Previews
     from photod.pipeline.models import current_setup
@@ -36,12 +36,15 @@ def command(config: Config, a: Path, b: Path, picture: Path | None, output: str)
     shots = []
     for path in (a, b):
         try:
-            shots.append(read_shot(path, backend, model))
+            shots.append(read_for_comparison(path, backend, model))
         except UnreadablePhoto as error:
             raise PhotodError(f"{path} could not be read: {error}") from error
     previews = Previews(setup.preview_cache_mb)
     judge = Judge(
-        backend, model, Decision.from_bytes(setup.decision), lambda shot: previews.pixels(shot.sha256, shot.path)
+        backend,
+        model,
+        RetakeClassifier.from_bytes(setup.decision),
+        lambda shot: previews.pixels(shot.sha256, shot.path),
     )
     comparison = judge.examine(*shots)
     verdict = comparison.verdict

@@ -122,7 +122,7 @@ def move(config: Config, photos: tuple[Path, ...], event: str | None, name: str 
 
 
 @contextmanager
-def _editing(config: Config, description: str) -> Iterator[tuple["Catalog", list[int]]]:
+def _editing(config: Config, description: str) -> Iterator[tuple[Catalog, list[int]]]:
     """One undoable action. The events that are put in the list are printed as they then are."""
     from photod.catalog import events, journal
     from photod.catalog.database import open_catalog

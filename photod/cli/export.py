@@ -23,7 +23,7 @@ _MOST_INPUT = 2**28
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only photos with this tag. May be repeated.")
 @with_dates
 @with_config
-def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[str, ...], scope: "Scope") -> None:
+def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[str, ...], scope: Scope) -> None:
     """Write upright copies of photos to DIR, with their tags and notes as XMP.
 
     Takes the photos and folders named, or else the whole catalog, narrowed by the options. - reads paths from standard

@@ -16,7 +16,7 @@ def command(config: Config, old: Path, new: Path) -> None:
 
     Decisions and the trash come along. No file is moved; those at NEW are checked against their hashes.
     """
-    from photod.catalog import folders, library
+    from photod.catalog import folders, overview
     from photod.catalog.database import open_catalog
     from photod.pipeline.ingest import Pipeline
     from photod.ui.logs import start_logging
@@ -40,7 +40,7 @@ def command(config: Config, old: Path, new: Path) -> None:
         print(f"Followed {counted(count, 'file')} to {printable(new)}.")
         if differing := pipeline.counts["analysed"]:
             print(f"{counted(differing, 'file')} there had new or other contents.")
-        if missing := library.counts(catalog)["missing"]:
+        if missing := overview.counts(catalog)["missing"]:
             print(f"The catalog has {counted(missing, 'missing file')}.")
     if any(folder.is_relative_to(old) for folder in (*config.folders, *config.prefer, *config.protect)):
         print("The config still names the old place: change `folders`, `prefer` and `protect` to match.")

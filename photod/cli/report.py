@@ -20,9 +20,7 @@ _FIRST = {"text": 50, "html": 500}
 @with_group_scope
 @with_output
 @with_config
-def command(
-    config: Config, scope: "Scope", limit: int | None, everything: bool, html: Path | None, output: str
-) -> None:
+def command(config: Config, scope: Scope, limit: int | None, everything: bool, html: Path | None, output: str) -> None:
     """List the groups of duplicates, each with its keeper and why.
 
     Copies come first, then similar shots, each by the space to be won. A filter selects the groups with at least one

@@ -16,7 +16,7 @@ def command(config: Config, rollback: bool, listing: bool, output: str) -> None:
     forgotten the general case. Photos are then tagged again from their stored features; your own tags stay. The
     daemon does this every night.
     """
-    from photod.catalog import versions
+    from photod.catalog import model_versions
     from photod.catalog.database import open_catalog
     from photod.ui.learning import write_trials, write_versions
 
@@ -26,7 +26,7 @@ def command(config: Config, rollback: bool, listing: bool, output: str) -> None:
         raise click.UsageError(f"--{output} goes with --list.")
     with open_catalog(config.catalog) as catalog:
         if listing:
-            write_versions(versions.newest_first(catalog), output)
+            write_versions(model_versions.newest_first(catalog), output)
             return
         from photod.duplicates.groups import regroup
         from photod.pipeline.retagging import retag

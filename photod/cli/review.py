@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--blocks", is_flag=True, help="Draw in coloured blocks, whatever the terminal says that it can show.")
 @with_group_scope
 @with_config
-def command(config: Config, scope: "Scope", restart: bool, blocks: bool) -> None:
+def command(config: Config, scope: Scope, restart: bool, blocks: bool) -> None:
     """Go through the duplicates on a full screen, a key for each decision.
 
     Enter keeps the keeper and moves the others to the trash; ? lists the keys. It resumes where it stopped, and may
@@ -32,17 +32,17 @@ def command(config: Config, scope: "Scope", restart: bool, blocks: bool) -> None
     from photod.catalog.database import open_catalog
     from photod.ui.report import unfinished
     from photod.ui.review.app import Review
-    from photod.ui.review.clerk import Clerk
     from photod.ui.review.queue import Queue
+    from photod.ui.review.writer import ReviewWriter
     from photod.ui.text import printable
 
     with open_catalog(config.catalog) as catalog:
         catch_up(catalog, config)
-        with closing(Queue(catalog, config, scope, restart)) as queue, closing(Clerk(config)) as clerk:
+        with closing(Queue(catalog, config, scope, restart)) as queue, closing(ReviewWriter(config)) as writer:
             if not queue:
                 print(unfinished(catalog) or "There is nothing to review.")
                 return
-            app = Review(catalog, config, queue, clerk, blocks)
+            app = Review(catalog, config, queue, writer, blocks)
             app.run()
     for _, outcome in app.history:
         for problem in outcome.result().problems:

@@ -57,7 +57,7 @@ def _degrees(word: str) -> float | None:
     return float(match[1]) if match else None
 
 
-def _correct(catalog: "Catalog", config: Config, paths: list[Path], degrees: int) -> None:
+def _correct(catalog: Catalog, config: Config, paths: list[Path], degrees: int) -> None:
     from photod.catalog import journal, verdicts
     from photod.pipeline.ingest import ingest
     from photod.ui.text import counted
@@ -71,7 +71,7 @@ def _correct(catalog: "Catalog", config: Config, paths: list[Path], degrees: int
     print(f"Noted for {photos}: " + (f"a turn of {degrees}° clockwise." if degrees else "upright as it is."))
 
 
-def _apply(catalog: "Catalog", config: Config, paths: list[Path], yes: bool) -> None:
+def _apply(catalog: Catalog, config: Config, paths: list[Path], yes: bool) -> None:
     from photod.actions.rotate import apply_turns, plan_turns
     from photod.actions.session import acting
     from photod.ui.plans import confirm, list_reasons

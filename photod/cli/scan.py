@@ -17,7 +17,7 @@ def command(config: Config, folders: tuple[Path, ...], verify: bool) -> None:
 
     Returns when everything is analysed and grouped. Unchanged files are skipped. Without DIR, the config's folders.
     """
-    from photod.catalog import groups, library
+    from photod.catalog import groups, overview
     from photod.catalog.database import open_catalog
     from photod.pipeline.ingest import Pipeline
     from photod.ui.logs import start_logging
@@ -31,7 +31,7 @@ def command(config: Config, folders: tuple[Path, ...], verify: bool) -> None:
         pipeline.survey(roots)
         with progress_bar("Verifying" if verify else "Scanning") as show:
             pipeline.run(lambda counts: show(counts["done"], counts["found"]))
-        counts = library.counts(catalog)
+        counts = overview.counts(catalog)
         print(f"Analysed {counted(pipeline.counts['analysed'], 'photo')}; the catalog holds {counts['photos']:,}.")
         print(f"Duplicates: {groups_summary(groups.totals(catalog))}.")
         if counts["problems"]:

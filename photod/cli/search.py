@@ -12,7 +12,7 @@ from photod.errors import PhotodError, UnreadablePhoto
 
 if TYPE_CHECKING:
     from photod.catalog.database import Catalog
-    from photod.organize.likeness import Example
+    from photod.organize.likeness import QueryExample
 
 _ON_SCREEN, _ALIKE = 50, 20
 
@@ -76,7 +76,7 @@ def command(config: Config, like: Path | None, by: str | None, limit: int | None
         click.echo(f"These are the first {most}; --limit 0 lists them all.", err=True)
 
 
-def _query(catalog: "Catalog", words: tuple[str, ...], without: tuple[str, ...], scope: Any, **typed: Any) -> Any:
+def _query(catalog: Catalog, words: tuple[str, ...], without: tuple[str, ...], scope: Any, **typed: Any) -> Any:
     from photod.catalog.search import Query
     from photod.organize import search
     from photod.organize.dates import ALWAYS, parse_period
@@ -100,7 +100,7 @@ def _query(catalog: "Catalog", words: tuple[str, ...], without: tuple[str, ...],
     )
 
 
-def _place(catalog: "Catalog", text: str) -> tuple[float, float]:
+def _place(catalog: Catalog, text: str) -> tuple[float, float]:
     from photod.catalog.search import place_of
     from photod.organize.search import parse_place
 
@@ -111,14 +111,14 @@ def _place(catalog: "Catalog", text: str) -> tuple[float, float]:
     raise PhotodError(f"{text} does not say where it was taken")
 
 
-def _example(catalog: "Catalog", config: Config, path: Path) -> "Example":
+def _example(catalog: Catalog, config: Config, path: Path) -> QueryExample:
     """The network is loaded only for a picture that the catalog does not have."""
     from photod.catalog import files, pictures
     from photod.media.digest import sha256_of
-    from photod.organize.likeness import Example, example_from
+    from photod.organize.likeness import QueryExample, example_from
 
     file = files.at(catalog, path)
-    if file and (not path.exists() or files.Stamp.of(path.stat())[:3] == file.stamp[:3]):
+    if file and (not path.exists() or files.FileStat.of(path.stat())[:3] == file.file_stat[:3]):
         return example_from(catalog, file.picture_id)
     try:
         if (picture_id := pictures.id_of(catalog, sha256_of(path))) and pictures.is_described(catalog, picture_id):
@@ -133,4 +133,4 @@ def _example(catalog: "Catalog", config: Config, path: Path) -> "Example":
         seen = Worker(setup).describe(path)
     except UnreadablePhoto as error:
         raise PhotodError(f"{path} could not be read: {error}") from error
-    return Example(file and file.picture_id, seen.summary, seen.look, seen.rotation, list(seen.tags))
+    return QueryExample(file and file.picture_id, seen.summary, seen.appearance, seen.rotation, list(seen.tags))

@@ -10,7 +10,7 @@ from photod.config import Config
 @with_config
 def command(config: Config, problems: bool, output: str) -> None:
     """Show counts, backlog, problems, models and the daemon."""
-    from photod.catalog import groups, library, versions
+    from photod.catalog import groups, model_versions, overview
     from photod.catalog.database import open_catalog
     from photod.service.lock import running_daemon
     from photod.ui.learning import model_facts
@@ -19,12 +19,12 @@ def command(config: Config, problems: bool, output: str) -> None:
 
     with open_catalog(config.catalog) as catalog:
         if problems:
-            rows = ({"path": path, "reason": reason} for path, reason in library.problems(catalog))
+            rows = ({"path": path, "reason": reason} for path, reason in overview.problems(catalog))
             write_rows(rows, ("path", "reason"), output)
             return
-        counts, totals, backlog = library.counts(catalog), groups.totals(catalog), library.backlog(catalog)
+        counts, totals, backlog = overview.counts(catalog), groups.totals(catalog), overview.backlog(catalog)
         features, daemon = catalog.setting("features"), running_daemon(config.catalog)
-        made = versions.newest_first(catalog)
+        made = model_versions.newest_first(catalog)
     if output != "text":
         row = {"catalog": config.catalog, "daemon_pid": daemon, "features": features, **counts}
         row |= {f"{kind}_groups": count for kind, (count, _) in totals.items()}

@@ -94,14 +94,14 @@ def command(
         write_taught(taught.describe(catalog, tag), taught.least_sure(catalog, tag, unsure), output)
 
 
-def _check_name(catalog: "Catalog", name: str) -> None:
+def _check_name(catalog: Catalog, name: str) -> None:
     from photod.catalog import files
 
     if files.at(catalog, Path(os.path.realpath(name))):
         raise click.UsageError("The tag's name comes before the photos, as in `photod teach kitchen a.jpg b.jpg`.")
 
 
-def _teach(catalog: "Catalog", config: Config, tag: str, photos: Paths, refused: Paths, boxes: Boxes) -> None:
+def _teach(catalog: Catalog, config: Config, tag: str, photos: Paths, refused: Paths, boxes: Boxes) -> None:
     from photod.catalog import pictures
     from photod.classify.taught.boxes import Box, parse_box
     from photod.pipeline.retagging import retag

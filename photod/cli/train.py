@@ -73,7 +73,7 @@ def _check_target(target: Path) -> None:
             raise PhotodError(f"{target} exists and does not hold heads; name another file with --to") from error
 
 
-def _counted(label: str, items: Sequence[Item]) -> Iterator[Item]:
+def _counted[Item](label: str, items: Sequence[Item]) -> Iterator[Item]:
     from photod.ui.progress import progress_bar
 
     with progress_bar(label) as show:

@@ -59,7 +59,7 @@ def command(
             _list(catalog, under, output)
 
 
-def _trash_copies(catalog: "Catalog", config: Config, under: Path | None, yes: bool) -> None:
+def _trash_copies(catalog: Catalog, config: Config, under: Path | None, yes: bool) -> None:
     from photod.actions.session import acting
     from photod.actions.trash import plan_copies, trash_copies
     from photod.ui.plans import confirm, list_reasons
@@ -88,7 +88,7 @@ def _trash_copies(catalog: "Catalog", config: Config, under: Path | None, yes: b
         print(f"Moved {moved} to the trash. `photod undo` reverses this; `photod trash --empty` frees {size}.")
 
 
-def _restore(catalog: "Catalog", config: Config, path: Path) -> None:
+def _restore(catalog: Catalog, config: Config, path: Path) -> None:
     from photod.actions.session import acting
     from photod.actions.trash import restore, to_restore
     from photod.ui.text import counted
@@ -103,7 +103,7 @@ def _restore(catalog: "Catalog", config: Config, path: Path) -> None:
         raise PhotodError("\n".join(problems))
 
 
-def _empty(catalog: "Catalog", config: Config, under: Path | None, yes: bool) -> None:
+def _empty(catalog: Catalog, config: Config, under: Path | None, yes: bool) -> None:
     from photod.actions.empty import Emptier
     from photod.actions.session import acting
     from photod.catalog import trash
@@ -127,7 +127,7 @@ def _empty(catalog: "Catalog", config: Config, under: Path | None, yes: bool) ->
         print(f"Deleted {counted(len(deleted), 'file')} ({file_size(sum(entry.size for entry in deleted))}).")
 
 
-def _list(catalog: "Catalog", under: Path | None, output: str) -> None:
+def _list(catalog: Catalog, under: Path | None, output: str) -> None:
     from photod.catalog import trash
     from photod.ui.listing import write_rows
     from photod.ui.text import counted, file_size

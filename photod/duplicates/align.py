@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from photod.duplicates.view import Points, View, resized
+from photod.duplicates.prepared_picture import Points, PreparedPicture, resized
 from photod.features.description import Floats
 
 Matrix = NDArray[np.floating]
@@ -96,15 +96,15 @@ def frame_to_frame(first: Size, second: Size, turn: int) -> Matrix:
     return np.vstack([cv2.getAffineTransform(corners(first)[:3], target[:3]), [0, 0, 1]])
 
 
-def align_whole(a: View, b: View, turn: int) -> Alignment:
+def align_whole(a: PreparedPicture, b: PreparedPicture, turn: int) -> Alignment:
     return Alignment("frames", frame_to_frame(a.size, b.size, turn), (a.size, b.size), NO_MATCHES)
 
 
-def align_quickly(a: View, b: View) -> Alignment | None:
+def align_quickly(a: PreparedPicture, b: PreparedPicture) -> Alignment | None:
     return _fit_plane(_match(a.quick_points, b.quick_points), (a.size, b.size))
 
 
-def align_thoroughly(a: View, b: View) -> Alignment | None:
+def align_thoroughly(a: PreparedPicture, b: PreparedPicture) -> Alignment | None:
     matches = _match(a.thorough_points, b.thorough_points)
     plane = _fit_plane(matches, (a.size, b.size))
     if plane is None or len(plane.matches) > 0.7 * len(matches) or len(matches) < 2 * FEWEST_POINTS:
@@ -120,7 +120,7 @@ def align_thoroughly(a: View, b: View) -> Alignment | None:
     return replace(plane, method="parallax", matches=in_depth)
 
 
-def align_blocks(a: View, b: View, turn: int) -> Alignment:
+def align_blocks(a: PreparedPicture, b: PreparedPicture, turn: int) -> Alignment:
     """The zoom and translation at which the middle of the first picture correlates best with the second."""
     first, second = np.rot90(a.levelled, -(turn // 90)), b.levelled
     scale = BLOCK_SIDE / max(second.shape)
@@ -158,7 +158,7 @@ def _match(first: Points, second: Points) -> Floats:
     clear = np.flatnonzero(distances[:, 0] < 0.82 * distances[:, 1])
     clear = clear[np.argsort(distances[clear, 0], kind="stable")]
     clear = clear[np.sort(np.unique(nearest[clear, 0], return_index=True)[1])]
-    return np.stack([first.places[clear], second.places[nearest[clear, 0]]], axis=1)
+    return np.stack([first.places[clear], second.places[nearest[clear, 0].astype(np.intp)]], axis=1)
 
 
 def _fit_plane(matches: Floats, sizes: tuple[Size, Size]) -> Alignment | None:

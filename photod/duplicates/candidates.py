@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 
 from photod.duplicates.circumstances import far_apart
+from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.fingerprint import layout_likeness
-from photod.duplicates.shot import Shot
 from photod.duplicates.subjects import paired_share
 
 MOST_CANDIDATES = 8
@@ -22,7 +22,9 @@ KIN_IF_FAR_APART = 1.3  # only an edit is still possible
 TURNED_ALLOWANCE = 0.2  # one of the two may have been described lying on its side
 
 
-def shortlist(shot: Shot, neighbours: Sequence[Shot], in_sequence: Set[str]) -> list[Shot]:
+def shortlist(
+    shot: ComparedPicture, neighbours: Sequence[ComparedPicture], in_sequence: Set[str]
+) -> list[ComparedPicture]:
     """The most promising neighbours, best first. `in_sequence` holds the hashes of those next in name or time."""
     if not neighbours:
         return []

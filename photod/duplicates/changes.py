@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from photod.duplicates.align import Alignment, frame_to_frame
-from photod.duplicates.view import View, laid_over, resized
+from photod.duplicates.prepared_picture import PreparedPicture, laid_over, resized
 from photod.features.description import Floats
 
 Mask = NDArray[np.bool_]
@@ -41,7 +41,7 @@ class Changes:
         return float(self.saliency[self.areas].sum() / (self.saliency[self.overlap].sum() + 1e-6))
 
 
-def find_changes(a: View, b: View, alignment: Alignment) -> Changes:
+def find_changes(a: PreparedPicture, b: PreparedPicture, alignment: Alignment) -> Changes:
     size = a.size[0] // SHRINK, a.size[1] // SHRINK
     to_second = alignment.matrix @ frame_to_frame(size, a.size, 0)
     overlap = cv2.warpPerspective(np.full_like(b.grey, 255), to_second, size, flags=cv2.WARP_INVERSE_MAP) > 0
@@ -97,8 +97,8 @@ def _saliency(variance: Floats, first: Floats, second: Floats) -> Floats:
     return (0.3 + detail / (detail.mean() + 1) + unusual / (unusual.mean() + 1)) * (0.3 + np.outer(rows, columns))
 
 
-def _blur(a: View, b: View) -> float:
-    def fineness(view: View) -> float:
+def _blur(a: PreparedPicture, b: PreparedPicture) -> float:
+    def fineness(view: PreparedPicture) -> float:
         fine = cv2.meanStdDev(cv2.Laplacian(view.grey, cv2.CV_16S))[1][0, 0]
         return float((fine + 0.5) / (cv2.meanStdDev(view.grey)[1][0, 0] + 1))
 

@@ -8,13 +8,13 @@ from photod.duplicates import copies, documents, edits, wording
 from photod.duplicates.align import Alignment, align_blocks, align_quickly, align_thoroughly, align_whole
 from photod.duplicates.changes import Changes, find_changes
 from photod.duplicates.circumstances import far_apart, seconds_apart
-from photod.duplicates.decide import Decision
+from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.measures import measures_of
-from photod.duplicates.pair import Comparison, Pair
-from photod.duplicates.shot import Shot
+from photod.duplicates.pair import Comparison, PreparedPair
+from photod.duplicates.prepared_picture import PreparedPicture
+from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.duplicates.subjects import Cells, cells_of, follow_subjects
 from photod.duplicates.verdict import Evidence, Kind, Verdict
-from photod.duplicates.view import View
 from photod.features.backends import Backend
 from photod.features.description import Pixels, turned
 
@@ -27,15 +27,17 @@ DOUBTFUL = (0.03, 0.85)  # scores that a better alignment may overturn
 class Judge:
     """Keeps its work on the pictures that it saw last. `previews` gives a picture's small pixels, as displayed."""
 
-    def __init__(self, backend: Backend, model: Model, decision: Decision, previews: Callable[[Shot], Pixels]) -> None:
+    def __init__(
+        self, backend: Backend, model: Model, decision: RetakeClassifier, previews: Callable[[ComparedPicture], Pixels]
+    ) -> None:
         self._backend, self._model, self._decision = backend, model, decision
-        self._view = lru_cache(KEPT_PICTURES)(lambda shot: View(previews(shot)))
+        self._view = lru_cache(KEPT_PICTURES)(lambda shot: PreparedPicture(previews(shot)))
         self._cells = lru_cache(KEPT_PICTURES)(self._describe)
 
-    def compare(self, a: Shot, b: Shot) -> Verdict:
+    def compare(self, a: ComparedPicture, b: ComparedPicture) -> Verdict:
         return self.examine(a, b).verdict
 
-    def examine(self, a: Shot, b: Shot) -> Comparison:
+    def examine(self, a: ComparedPicture, b: ComparedPicture) -> Comparison:
         comparison = self._judge(self._pair(a, b))
         verdict = comparison.verdict
         # Mirroring and then turning is its own inverse.
@@ -43,18 +45,18 @@ class Judge:
             return comparison.amended(turn=-verdict.turn % 360)
         return comparison
 
-    def measure(self, a: Shot, b: Shot) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    def measure(self, a: ComparedPicture, b: ComparedPicture) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """For fitting a decision: its input at first sight and after a thorough alignment, whatever rule applies."""
         pair = self._pair(a, b)
         quick = align_quickly(pair.first, pair.second)
         thorough = (align_thoroughly(pair.first, pair.second) if _is_weak(quick) else None) or quick
         return self._weigh(pair, quick, None).verdict.measures, self._weigh(pair, thorough, None).verdict.measures
 
-    def _pair(self, *shots: Shot) -> Pair:
+    def _pair(self, *shots: ComparedPicture) -> PreparedPair:
         a, b = sorted(shots, key=lambda shot: shot.sha256)
-        return Pair(a, b, self._view(a), self._view(b))
+        return PreparedPair(a, b, self._view(a), self._view(b))
 
-    def _judge(self, pair: Pair) -> Comparison:
+    def _judge(self, pair: PreparedPair) -> Comparison:
         if pair.a.sha256 == pair.b.sha256:
             return pair.conclude("exact", 1, "none", None, Evidence("bytes", "the files are identical"))
         turn = copies.whole_frame_turn(pair)
@@ -71,7 +73,7 @@ class Judge:
             comparison = _other_marks(pair, whole)
         return comparison.amended(evidence=(finding, *comparison.verdict.evidence))
 
-    def _judge_unequal(self, pair: Pair, may_be_edit: bool) -> Comparison:
+    def _judge_unequal(self, pair: PreparedPair, may_be_edit: bool) -> Comparison:
         if documents.is_blank(pair.first) or documents.is_blank(pair.second):
             return pair.conclude(None, 0, "blank", None, Evidence("content", "a picture is nearly blank"))
         quick = align_quickly(pair.first, pair.second)
@@ -86,7 +88,7 @@ class Judge:
                 return _other_marks(seen, alignment)
         return comparison
 
-    def _judge_aligned(self, pair: Pair, alignment: Alignment | None, may_be_edit: bool) -> Comparison:
+    def _judge_aligned(self, pair: PreparedPair, alignment: Alignment | None, may_be_edit: bool) -> Comparison:
         sheet = edits.find_sheet(pair, alignment) if may_be_edit else None
         if may_be_edit and not (sheet and sheet.is_edit):
             mirror = pair.in_the_mirror()
@@ -108,7 +110,7 @@ class Judge:
             return pair.conclude("retake", SURE, change, alignment, wording.changes_evidence(changes))
         return self._weigh(pair, alignment, changes)
 
-    def _weigh(self, pair: Pair, alignment: Alignment | None, changes: Changes | None) -> Comparison:
+    def _weigh(self, pair: PreparedPair, alignment: Alignment | None, changes: Changes | None) -> Comparison:
         a, b = pair.a, pair.b
         # Without points, either both orientations were judged rightly or the camera was held the same way.
         turns = [alignment.turn] if alignment else sorted({(a.rotation - b.rotation) % 360, 0})
@@ -125,14 +127,14 @@ class Judge:
         evidence = wording.changes_evidence(changes), wording.subjects_evidence(subjects)
         return pair.conclude(kind, score, change, alignment, *evidence).amended(measures=measures)
 
-    def _describe(self, shot: Shot, rotation: int) -> Cells:
+    def _describe(self, shot: ComparedPicture, rotation: int) -> Cells:
         view = self._view(shot)
         signature = shot.signature
         if rotation != shot.rotation:
             signature = self._backend.sign(self._backend.describe(turned(view.preview, rotation)))
         return cells_of(signature, turned(view.miniature, rotation), self._model.regions(signature))
 
-    def _are_documents(self, pair: Pair) -> bool:
+    def _are_documents(self, pair: PreparedPair) -> bool:
         return all(documents.is_document(*each, self._model) for each in ((pair.a, pair.first), (pair.b, pair.second)))
 
 
@@ -146,5 +148,5 @@ def _plainly_retaken(alignment: Alignment, changes: Changes) -> bool:
     return steady and min(alignment.shares) > 0.75 and changes.share < 0.015
 
 
-def _other_marks(pair: Pair, alignment: Alignment) -> Comparison:
+def _other_marks(pair: PreparedPair, alignment: Alignment) -> Comparison:
     return pair.conclude(None, 0, "other marks", alignment, Evidence("document", "their marks are not the same"))

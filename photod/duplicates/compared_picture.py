@@ -8,7 +8,7 @@ from photod.media.metadata import Metadata
 
 
 @dataclass(frozen=True)
-class Shot:
+class ComparedPicture:
     """Equal where the same bytes were described the same way, so that work on a picture can be cached by its shot."""
 
     sha256: str

@@ -5,9 +5,9 @@ from math import sqrt
 import cv2
 import numpy as np
 
-from photod.duplicates.pair import Pair
+from photod.duplicates.compared_picture import ComparedPicture
+from photod.duplicates.pair import PreparedPair
 from photod.duplicates.residuals import BLOCK, excesses, of_one_size
-from photod.duplicates.shot import Shot
 from photod.errors import UnreadablePhoto
 from photod.features.description import Pixels, turned
 from photod.media.metadata import Metadata
@@ -32,7 +32,7 @@ FINDINGS = {
 }
 
 
-def whole_frame_turn(pair: Pair) -> int | None:
+def whole_frame_turn(pair: PreparedPair) -> int | None:
     """The turn at which two pictures have one shape and, seen small, look the same."""
     first, second = pair.first.miniature, pair.second.miniature
     errors = {
@@ -44,7 +44,7 @@ def whole_frame_turn(pair: Pair) -> int | None:
     return turn if turn is not None and errors[turn] < 5 else None
 
 
-def find_fault(pair: Pair, turn: int, in_print: bool) -> str | None:
+def find_fault(pair: PreparedPair, turn: int, in_print: bool) -> str | None:
     """Why the two are not copies, as a key of FINDINGS. Both files are decoded again, at the smaller one's size."""
     a, b = pair.a, pair.b
     # The times say that the shutter fired twice. Only untouched pixels overrule them.
@@ -76,7 +76,7 @@ def name_copy(a: Metadata, b: Metadata, turn: int) -> str:
     return " and ".join(way for way, applies in ways.items() if applies) or "saved again"
 
 
-def reread(shot: Shot, side: int) -> Pixels | None:
+def reread(shot: ComparedPicture, side: int) -> Pixels | None:
     """The picture at no less than this size, if the file still holds it."""
     try:
         photo = read_photo(shot.path, side)
@@ -85,13 +85,13 @@ def reread(shot: Shot, side: int) -> Pixels | None:
     return photo.pixels if photo.sha256 == shot.sha256 else None
 
 
-def _at_one_size(a: Shot, b: Shot, turn: int) -> tuple[Pixels, Pixels] | None:
+def _at_one_size(a: ComparedPicture, b: ComparedPicture, turn: int) -> tuple[Pixels, Pixels] | None:
     """Both pictures at the smaller one's size, the first turned to match."""
     smaller = min(a.metadata, b.metadata, key=lambda metadata: metadata.width * metadata.height)
     side = max(smaller.width, smaller.height) * min(1, sqrt(MOST_PIXELS / (smaller.width * smaller.height)))
     # Twice the side where the file has it: a decoder's own shrinking shifts the picture by part of a pixel.
     sides = (side if of_one_size(shot.metadata, smaller) else max(2 * side, LEAST_SIDE) for shot in (a, b))
-    first, second = map(reread, (a, b), map(round, sides))
+    first, second = map(reread, (a, b), map(round, sides), strict=False)
     if first is None or second is None:
         return None
     first = turned(first, turn)
@@ -104,7 +104,7 @@ def _at_one_size(a: Shot, b: Shot, turn: int) -> tuple[Pixels, Pixels] | None:
     return first, second
 
 
-def _same_alpha(a: Shot, b: Shot, turn: int) -> bool:
+def _same_alpha(a: ComparedPicture, b: ComparedPicture, turn: int) -> bool:
     """The pixels come laid on a backdrop, against which a shape of the backdrop's own colour would vanish."""
     try:
         first, second = (

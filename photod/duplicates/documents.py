@@ -6,10 +6,10 @@ import numpy as np
 from photod.classify.model import Model
 from photod.duplicates.align import Alignment, frame_to_frame
 from photod.duplicates.changes import Mask
+from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.copies import reread
-from photod.duplicates.pair import Pair
-from photod.duplicates.shot import Shot
-from photod.duplicates.view import Grey, View, grey_of, laid_over, resized
+from photod.duplicates.pair import PreparedPair
+from photod.duplicates.prepared_picture import Grey, PreparedPicture, grey_of, laid_over, resized
 from photod.features.description import Floats
 
 READING_SIDE = 1800
@@ -18,14 +18,14 @@ STRAY_STROKE = 0.2  # of the ink's depth
 DRAWN_FORMATS = {"PNG", "WEBP"}
 
 
-def is_blank(view: View) -> bool:
+def is_blank(view: PreparedPicture) -> bool:
     """A lens cap, a pocket or the back of a print: nothing in it could show that another is the same scene."""
     if np.ptp(view.miniature, axis=(0, 1)).max() >= 32:
         return False
     return bool(np.ptp(cv2.blur(view.pixels, (3, 3)), axis=(0, 1)).max() < INK)
 
 
-def is_document(shot: Shot, view: View, model: Model) -> bool:
+def is_document(shot: ComparedPicture, view: PreparedPicture, model: Model) -> bool:
     if not model.is_photo(shot.signature):
         return True
     if shot.metadata.camera is not None:
@@ -37,13 +37,13 @@ def is_document(shot: Shot, view: View, model: Model) -> bool:
     return shot.metadata.format in DRAWN_FORMATS or bool(model.regions(shot.signature)["text"].mean() > 0.08)
 
 
-def have_writing(pair: Pair) -> bool:
+def have_writing(pair: PreparedPair) -> bool:
     """More than a stamp or a date, which the backs of different prints have in common."""
     inks = (cv2.absdiff(view.grey, cv2.medianBlur(view.grey, 15)) > INK / 2 for view in (pair.first, pair.second))
     return all(ink.mean() > 0.008 for ink in inks)
 
 
-def same_marks(pair: Pair, alignment: Alignment) -> bool:
+def same_marks(pair: PreparedPair, alignment: Alignment) -> bool:
     """Whether every stroke in the overlap of two documents has its like in the other, at reading size.
 
     Where a file is away, the previews must do: all that follows is that a person is shown the two.

@@ -6,7 +6,7 @@ from PIL import Image
 
 from photod.duplicates.align import Alignment, corners, project
 from photod.duplicates.changes import find_changes
-from photod.duplicates.view import View, laid_over
+from photod.duplicates.prepared_picture import PreparedPicture, laid_over
 from photod.features.description import Pixels
 
 GAP = 8
@@ -14,7 +14,9 @@ MOST_POINTS = 60
 FRAME, POINT, CHANGE = (255, 220, 0), (0, 255, 120), (255, 40, 40)
 
 
-def draw_comparison(views: tuple[View, View], alignment: Alignment | None, swapped: bool) -> Image.Image:
+def draw_comparison(
+    views: tuple[PreparedPicture, PreparedPicture], alignment: Alignment | None, swapped: bool
+) -> Image.Image:
     """The views side by side, in reverse if `swapped`, then one laid on the other with the change areas in red."""
     panels = [view.pixels.copy() for view in views]
     if alignment:
@@ -33,7 +35,7 @@ def draw_comparison(views: tuple[View, View], alignment: Alignment | None, swapp
     return Image.fromarray(np.hstack(padded)[:, :-GAP])
 
 
-def _overlay(a: View, b: View, alignment: Alignment) -> Pixels:
+def _overlay(a: PreparedPicture, b: PreparedPicture, alignment: Alignment) -> Pixels:
     changes = find_changes(a, b, alignment)
     overlap, areas = (
         cv2.resize(mask.astype(np.uint8), a.size, interpolation=cv2.INTER_NEAREST) > 0

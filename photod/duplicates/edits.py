@@ -12,8 +12,8 @@ import numpy as np
 from photod.duplicates.align import Alignment, Matrix, align_whole, corners, project
 from photod.duplicates.changes import Mask
 from photod.duplicates.fingerprint import layout_likeness
-from photod.duplicates.pair import Pair
-from photod.duplicates.view import Grey, View, laid_over
+from photod.duplicates.pair import PreparedPair
+from photod.duplicates.prepared_picture import Grey, PreparedPicture, laid_over
 from photod.features.description import Floats
 
 SLACK = 0.7  # pixels by which frames may disagree and still coincide
@@ -23,7 +23,7 @@ ONE_EXPOSURE = 0.7  # the agreement in finest detail that an edit keeps
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Overlay:
     """Two pictures that lie on each other as flat sheets."""
 
     alignment: Alignment
@@ -32,7 +32,7 @@ class Sheet:
     is_edit: bool
 
 
-def find_sheet(pair: Pair, rough: Alignment | None) -> Sheet | None:
+def find_sheet(pair: PreparedPair, rough: Alignment | None) -> Overlay | None:
     """Starts from the points' alignment, and failing that from the whole frames if their layouts agree."""
     sheet = _as_sheets(pair, rough) if rough else None
     if sheet is None:
@@ -42,7 +42,7 @@ def find_sheet(pair: Pair, rough: Alignment | None) -> Sheet | None:
     return sheet
 
 
-def _as_sheets(pair: Pair, rough: Alignment) -> Sheet | None:
+def _as_sheets(pair: PreparedPair, rough: Alignment) -> Overlay | None:
     if rough.skew > 0.05 or max(rough.shares) < 0.8:
         return None
     # Work in the view that shows things smaller: the other can be blurred to match it, not the reverse.
@@ -63,10 +63,10 @@ def _as_sheets(pair: Pair, rough: Alignment) -> Sheet | None:
     # A print never lies quite the same way twice, and its scans are cut to nearly the same frame.
     from_a_camera = pair.a.metadata.camera_oriented or pair.b.metadata.camera_oriented
     rescanned = exact.tilt > 0.1 and min(exact.shares) > 0.85 and not from_a_camera
-    return Sheet(exact, agreement, intruded, is_edit=any(_nesting(exact)) and not intruded and not rescanned)
+    return Overlay(exact, agreement, intruded, is_edit=any(_nesting(exact)) and not intruded and not rescanned)
 
 
-def _refined(base: View, source: Grey, start: Matrix, inside: Mask, tolerance: float) -> Matrix | None:
+def _refined(base: PreparedPicture, source: Grey, start: Matrix, inside: Mask, tolerance: float) -> Matrix | None:
     """An affine map from the base to the source, true to a fraction of a pixel, from tracking each detailed cell."""
     detail = _detail(base.grey)
     places = _cell_centres(base.size)[inside & (_cells(detail * detail) > 1)]
@@ -95,7 +95,7 @@ def _in_step(first: Grey, second: Grey, inside: Mask) -> tuple[float, bool]:
     return float((correlation[telling] > 0.75).mean()), bool(patch.max() > 0.62)
 
 
-def name_edit(pair: Pair, sheet: Sheet) -> str:
+def name_edit(pair: PreparedPair, sheet: Overlay) -> str:
     if pair.mirrored:
         return "mirrored"
     a, b = pair.first, pair.second

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from photod.catalog import groups, pending
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
-from photod.catalog.library import library_device
+from photod.catalog.overview import library_device
 from photod.config import Config
 from photod.duplicates import keeper
 from photod.duplicates.keeper import Merits, Preferences

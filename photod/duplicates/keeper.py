@@ -59,9 +59,9 @@ def merits_among_copies(member: Member, preferences: Preferences, chosen: dict[i
 
 
 def merits_among_similar(member: Member, choice_order: int) -> Merits:
-    metadata, look = member.picture.metadata, member.picture.look
-    sharp = math.log(look.sharpness + 1e-3)
-    exposed = -2 * look.clipped
+    metadata, appearance = member.picture.metadata, member.picture.appearance
+    sharp = math.log(appearance.sharpness + 1e-3)
+    exposed = -2 * appearance.clipped
     large = math.log(metadata.width * metadata.height) / 2
     return [
         ("you chose it", choice_order),

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from photod.catalog import pairs
 from photod.catalog.database import Catalog
 from photod.duplicates.candidates import shortlist
+from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.index import Index
-from photod.duplicates.shot import Shot
 from photod.features.signature import Signature
 
 SECONDS_APART = 60
@@ -16,7 +16,7 @@ NUMBERS_APART = 3
 STOPPED_CLOCK = 24  # this many pictures with one capture time mean that the clock was never set
 _REMEMBERED = 256
 
-Numbered = tuple[int, Shot]  # with its picture id
+Numbered = tuple[int, ComparedPicture]  # with its picture id
 
 
 class Neighbours:
@@ -52,7 +52,9 @@ class Neighbours:
         for serial, row in pairs.shots(self._catalog, unknown, STOPPED_CLOCK).items():
             signature = Signature.from_bytes(row.summary, row.grid)
             trusted = 0 < row.sharing_its_time < STOPPED_CLOCK
-            shot = Shot(row.sha256, row.path, row.metadata, row.rotation, signature, row.fingerprint, trusted)
+            shot = ComparedPicture(
+                row.sha256, row.path, row.metadata, row.rotation, signature, row.fingerprint, trusted
+            )
             self._recent[serial] = (row.picture_id, shot)
         found = {serial: self._recent[serial] for serial in serials if serial in self._recent}
         while len(self._recent) > _REMEMBERED:
@@ -60,5 +62,5 @@ class Neighbours:
         return found
 
 
-def _is_raw(shot: Shot) -> bool:
+def _is_raw(shot: ComparedPicture) -> bool:
     return shot.metadata.format == "RAW"

@@ -5,9 +5,9 @@ from typing import Self
 
 from photod.duplicates.align import Alignment
 from photod.duplicates.circumstances import seconds_apart
-from photod.duplicates.shot import Shot
+from photod.duplicates.compared_picture import ComparedPicture
+from photod.duplicates.prepared_picture import PreparedPicture
 from photod.duplicates.verdict import Evidence, Kind, Verdict
-from photod.duplicates.view import View
 from photod.duplicates.wording import alignment_evidence
 
 SITTING_SECONDS = 600  # times that differ by less are two exposures; more may be a corrected clock
@@ -16,7 +16,7 @@ SITTING_SECONDS = 600  # times that differ by less are two exposures; more may b
 @dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
-    views: tuple[View, View]  # in the order of their hashes, in which every pair is compared
+    views: tuple[PreparedPicture, PreparedPicture]  # in the order of their hashes, in which every pair is compared
     alignment: Alignment | None
 
     def amended(self, **fields: object) -> Self:
@@ -24,11 +24,11 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Pair:
-    a: Shot
-    b: Shot
-    first: View
-    second: View
+class PreparedPair:
+    a: ComparedPicture
+    b: ComparedPicture
+    first: PreparedPicture
+    second: PreparedPicture
     mirrored: bool = False  # the first view is a's mirror image
 
     @property

@@ -41,7 +41,7 @@ def grey_of(pixels: Pixels) -> Grey:
     return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
-class View:
+class PreparedPicture:
     def __init__(self, preview: Pixels) -> None:
         self.preview = preview
         scale = SIDE / max(preview.shape[:2])
@@ -57,8 +57,8 @@ class View:
         return resized(np.asarray(whole_cells, np.uint8), MINIATURE, MINIATURE)
 
     @cached_property
-    def mirrored(self) -> "View":
-        return View(np.ascontiguousarray(self.preview[:, ::-1]))
+    def mirrored(self) -> PreparedPicture:
+        return PreparedPicture(np.ascontiguousarray(self.preview[:, ::-1]))
 
     @cached_property
     def levelled(self) -> Grey:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from photod.duplicates.view import Grey, grey_of, resized
+from photod.duplicates.prepared_picture import Grey, grey_of, resized
 from photod.features.description import Floats, Pixels
 from photod.media.metadata import Metadata
 

@@ -14,7 +14,7 @@ Doubles = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Decision:
+class RetakeClassifier:
     centre: Doubles  # (measures,)
     scale: Doubles  # (measures,)
     weights: Doubles  # (measures + 1,), the last being the bias

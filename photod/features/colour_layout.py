@@ -33,7 +33,7 @@ _MOMENTS = np.stack([np.ones(_SIDE**2), _X, _Y, _X * _X, _Y * _Y, _X * _Y]).asty
 _CELL_SPREAD = 1 / (12 * _SIDE**2)
 
 
-def gist_of(pixels: Pixels) -> bytes:
+def colour_layout_of(pixels: Pixels) -> bytes:
     small = cv2.resize(pixels, (2 * _SIDE, 2 * _SIDE), interpolation=cv2.INTER_LINEAR)
     return _colours(small) + _composition(small)
 
@@ -61,9 +61,9 @@ def _composition(small: MatLike) -> bytes:
     lattice = np.zeros((2 * _SIDE - 1, 2 * _SIDE - 1), np.uint8)
     lattice[::2, ::2], lattice[::2, 1::2], lattice[1::2, ::2] = 1, across < _SAME_REGION, down < _SAME_REGION
     count, labels = cv2.connectedComponents(lattice, connectivity=4)
-    labels = labels[::2, ::2].ravel()
+    labels = labels[::2, ::2].ravel().astype(np.intp)
     sizes = np.bincount(labels)
-    (regions,) = np.nonzero(sizes >= min(3, sizes.max()))
+    (regions,) = np.nonzero(sizes >= min(3, int(sizes.max())))
     sums = _MOMENTS @ (labels[:, None] == regions).astype(np.float32)
     weights, (x, y, xx, yy, xy) = sums[0] / sums[0].sum(), sums[1:] / sums[0]
     wide, tall, slant = xx - x * x + _CELL_SPREAD, yy - y * y + _CELL_SPREAD, xy - x * y
@@ -77,24 +77,24 @@ def _composition(small: MatLike) -> bytes:
     return bytes(min(255, int(255 * value)) for value in shapes)
 
 
-def colour_likeness(gist: bytes, others: Sequence[bytes]) -> Floats:
+def colour_likeness(colour_layout: bytes, others: Sequence[bytes]) -> Floats:
     """The overlap of the histograms, from 0 to 1. A neighbouring bin counts for part."""
-    own, table = _table([gist])[0], _table(others)
+    own, table = _table([colour_layout])[0], _table(others)
     shares = _nearness()[:, own[:KEPT]] @ (own[KEPT : 2 * KEPT] / 255) ** 2
     roots = np.sqrt(shares / max(shares.sum(), 1e-9)).astype(np.float32)
     return np.einsum("nk,nk->n", roots[table[:, :KEPT]], table[:, KEPT : 2 * KEPT].astype(np.float32)) / 255
 
 
-def shapes_from(gists: Sequence[bytes], rotations: Sequence[int]) -> Floats:
+def shapes_from(colour_layouts: Sequence[bytes], rotations: Sequence[int]) -> Floats:
     """(n, SHAPES), each from 0 to 1, as they are once the pictures are turned."""
-    shapes = _table(gists)[:, 2 * KEPT :] / 255
+    shapes = _table(colour_layouts)[:, 2 * KEPT :] / 255
     sideways, orientation = np.array(rotations) % 180 != 0, SHAPES.index("orientation")
     shapes[sideways, orientation] = 1 - shapes[sideways, orientation]
     return shapes.astype(np.float32)
 
 
-def _table(gists: Sequence[bytes]) -> NDArray[np.uint8]:
-    return np.frombuffer(b"".join(gists), np.uint8).reshape(-1, SIZE)
+def _table(colour_layouts: Sequence[bytes]) -> NDArray[np.uint8]:
+    return np.frombuffer(b"".join(colour_layouts), np.uint8).reshape(-1, SIZE)
 
 
 def _nearness() -> NDArray[np.float64]:

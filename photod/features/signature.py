@@ -29,7 +29,7 @@ class Signature:
     @classmethod
     def of(cls, embedding: Floats, pooled: Floats, grid: Floats) -> Self:
         """Quantise. `pooled` is in standard deviations and `grid` is (GRID, GRID, CHANNELS)."""
-        values = np.concatenate([embedding * (127 / max(np.abs(embedding).max(), 1e-12)), pooled * POOLED_STEPS])
+        values = np.concatenate([embedding * (127 / max(float(np.abs(embedding).max()), 1e-12)), pooled * POOLED_STEPS])
         summary = len(embedding).to_bytes(HEADER, "little") + values.round().clip(-127, 127).astype(np.int8).tobytes()
         cells = grid.reshape(-1, CHANNELS)
         low = cells.min(axis=0)

@@ -27,7 +27,7 @@ class Rejection:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class Prediction:
     scores: Array  # (..., classes, n): calibrated log-posteriors, short of a constant
     outlier: Array  # (..., n)
     caution: Array  # (..., n)
@@ -57,14 +57,14 @@ class Head:
     priors: Array  # (..., classes): logarithms
     rejection: Rejection
 
-    def judge(self, features: Array) -> Verdict:
+    def judge(self, features: Array) -> Prediction:
         """`features` is (n, features)."""
         return self.judge_points(self.projection(features))
 
-    def judge_points(self, points: Array) -> Verdict:
+    def judge_points(self, points: Array) -> Prediction:
         evidence, distance, nearest, second = weigh(self.codebooks, points)
         reach, caution = self.rejection.reach, self.rejection.caution
-        return Verdict(
+        return Prediction(
             scores=evidence * self.sharpness[..., None, None] + self.priors[..., None],
             outlier=distance > np.take_along_axis(reach, nearest, axis=-1),
             caution=np.take_along_axis(caution, nearest * reach.shape[-1] + second, axis=-1),

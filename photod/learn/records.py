@@ -18,19 +18,19 @@ def to_arrays(record: Any, prefix: str = "") -> dict[str, NDArray[Any]]:
     return arrays
 
 
-def from_arrays(kind: type[Record], arrays: Mapping[str, NDArray[Any]], prefix: str = "") -> Record:
+def from_arrays[Record](kind: type[Record], arrays: Mapping[str, NDArray[Any]], prefix: str = "") -> Record:
     def read(name: str, hint: Any) -> Any:
         return from_arrays(hint, arrays, f"{name}.") if dataclasses.is_dataclass(hint) else arrays[name]  # type: ignore[arg-type]
 
     return kind(**{name: read(prefix + name, hint) for name, hint in get_type_hints(kind).items()})
 
 
-def stacked(records: Sequence[Record]) -> Record:
+def stacked[Record](records: Sequence[Record]) -> Record:
     """One record whose arrays have a new first axis."""
     parts = [to_arrays(record) for record in records]
     return from_arrays(type(records[0]), {name: np.stack([part[name] for part in parts]) for name in parts[0]})
 
 
-def picked(record: Record, index: int) -> Record:
+def picked[Record](record: Record, index: int) -> Record:
     """The reverse of `stacked`, for one position."""
     return from_arrays(type(record), {name: value[index] for name, value in to_arrays(record).items()})

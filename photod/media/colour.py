@@ -26,7 +26,7 @@ def transform_from(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | No
     """None if the profile is damaged or for another kind of picture."""
     try:
         return ImageCms.buildTransform(io.BytesIO(profile), _SRGB, mode, "RGB")
-    except (ImageCms.PyCMSError, OSError):
+    except ImageCms.PyCMSError, OSError:
         return None
 
 

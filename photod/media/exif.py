@@ -61,7 +61,7 @@ class Directory:
     def integer(self, tag: int) -> int | None:
         return next((int(number) for number in self.numbers(tag) if math.isfinite(number)), None)
 
-    def at(self, offset: int | None) -> "Directory":
+    def at(self, offset: int | None) -> Directory:
         return Directory(self._file if offset else None, offset)
 
 
@@ -79,12 +79,12 @@ class Exif:
     gps: Directory = field(default_factory=Directory)
 
     @classmethod
-    def from_file(cls, file: IO[bytes]) -> "Exif":
+    def from_file(cls, file: IO[bytes]) -> Exif:
         main = Directory(file)
         return cls(main, main.at(main.integer(IFD.Exif)), main.at(main.integer(IFD.GPSInfo)))
 
     @classmethod
-    def from_block(cls, block: bytes) -> "Exif":
+    def from_block(cls, block: bytes) -> Exif:
         start = re.search(rb"II\*\0|MM\0\*", block[:32])  # containers put various prefixes before it
         return cls.from_file(io.BytesIO(block[start.start() :])) if start else cls()
 

@@ -16,7 +16,7 @@ from photod.media.describe import Found
 from photod.media.exif import Exif
 from photod.media.limits import CUT_SHORT, FIRST_LOOK_SIDE, check_pixels
 from photod.media.pixels import Pixels, displayed_size, render, shrink, turn, turn_image
-from photod.media.segments import APP0, APP1, APP13, END, Picture, Segments
+from photod.media.segments import APP0, APP1, APP13, END, EmbeddedPicture, Segments
 
 MAGIC = b"\xff\xd8\xff"
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
@@ -114,7 +114,7 @@ def _decode_leniently(segments: Segments, scale: int, side: int) -> Pixels:
     return render(image, side)
 
 
-def _from_preview(segments: Segments, pictures: list[Picture], side: int) -> Pixels | None:
+def _from_preview(segments: Segments, pictures: list[EmbeddedPicture], side: int) -> Pixels | None:
     """The camera's large preview, if it provably shows this picture.
 
     The index holds byte counts. They only still land on the end of the picture and on both ends of the preview

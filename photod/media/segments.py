@@ -21,7 +21,7 @@ _STANDARD_LUMINANCE_SUM = 3688  # of the table in annex K of the standard, which
 
 
 @dataclass(frozen=True)
-class Frame:
+class FrameHeader:
     size: tuple[int, int]
     bit_depth: int
     channels: int
@@ -29,7 +29,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Picture:
+class EmbeddedPicture:
     """An entry in the multi-picture index."""
 
     kind: int  # 1 a preview, 2 another view (stereo, panorama), 3 the primary, else a gain or depth map
@@ -62,12 +62,12 @@ class Segments:
     def first(self, marker: int, prefix: bytes) -> bytes:
         return next(iter(self.payloads(marker, prefix)), b"")
 
-    def frame(self) -> Frame:
+    def frame(self) -> FrameHeader:
         for marker, start, end in self.spans:
             if marker in _FRAMES and start + 6 <= end:
                 bit_depth, height, width, channels = struct.unpack_from(">BHHB", self.data, start)
                 if width and height:
-                    return Frame((width, height), bit_depth, channels, progressive=marker & 3 == 2)
+                    return FrameHeader((width, height), bit_depth, channels, progressive=marker & 3 == 2)
         raise UnreadablePhoto("the JPEG is damaged: it does not give its size")
 
     def profile(self) -> bytes:
@@ -112,14 +112,16 @@ class Segments:
             at = following.start()
         return data
 
-    def pictures(self) -> list[Picture]:
+    def pictures(self) -> list[EmbeddedPicture]:
         for marker, start, end in self.spans:
             if marker == APP2 and self.data.startswith(_MULTI_PICTURE, start):
                 base = start + len(_MULTI_PICTURE)
                 entries = Directory(io.BytesIO(self.data[base:end])).data(_ENTRIES)
                 layout = "<III4x" if self.data.startswith(b"II", base) else ">III4x"
                 return [
-                    Picture(attributes >> 16 & 0xFF, offset and base + offset, (offset and base + offset) + length)
+                    EmbeddedPicture(
+                        attributes >> 16 & 0xFF, offset and base + offset, (offset and base + offset) + length
+                    )
                     for attributes, length, offset in struct.iter_unpack(layout, entries[: len(entries) // 16 * 16])
                 ]
         return []

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from photod.catalog.events import Frame
+from photod.catalog.events import SequenceItem
 from photod.features.description import Floats
 from photod.media.distances import EARTH_KM
 
@@ -42,7 +42,7 @@ class Weights:
 WEIGHTS = {"network": Weights(1.9, 0.1, 0.4, 2.6), "classic": Weights(2.0, 0.06, 0.21, 1.75)}
 
 
-def cluster(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> list[list[int]]:
+def cluster(frames: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
     """The indices of each cluster's frames. `frames` are in sequence, and `embeddings` of unit length."""
     stuck = len(frames) >= _STUCK_CLOCK and frames[0].moment == frames[-1].moment
     return _by_sequence(embeddings, weights) if frames[0].stream or stuck else _by_time(frames, embeddings, weights)
@@ -65,7 +65,7 @@ def _by_sequence(embeddings: Floats, weights: Weights) -> list[list[int]]:
     return runs[::-1]
 
 
-def _by_time(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> list[list[int]]:
+def _by_time(frames: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
     members = {index: [index] for index in range(len(frames))}
     means, squares = list(embeddings.astype(float)), [1.0] * len(frames)
     ends = [[] if frame.lat is None else [(index, _point(frame))] for index, frame in enumerate(frames)]
@@ -109,7 +109,7 @@ def _by_time(frames: Sequence[Frame], embeddings: Floats, weights: Weights) -> l
     return sorted(map(sorted, members.values()))
 
 
-def _links(frames: Sequence[Frame], weights: Weights) -> Iterator[tuple[int, int, float]]:
+def _links(frames: Sequence[SequenceItem], weights: Weights) -> Iterator[tuple[int, int, float]]:
     """Each frame with the two before it, and with the last from its own camera, for which nothing is skipped."""
     sharing = Counter(frame.moment for frame in frames)
     timed = [sharing[frame.moment] < _STUCK_CLOCK for frame in frames]
@@ -129,6 +129,6 @@ def _journey(km: float, weights: Weights) -> float:
     return weights.distance * math.log1p((km / weights.usual_km) ** 2) - weights.same_place
 
 
-def _point(frame: Frame) -> Point:
+def _point(frame: SequenceItem) -> Point:
     lat, lon = math.radians(frame.lat or 0), math.radians(frame.lon or 0)
     return math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from photod.catalog.timeline import Evidence
+from photod.catalog.timeline import PictureFacts
 
 SOURCES = ("user", "exif", "xmp", "takeout", "name")  # the most trusted first
 
@@ -33,7 +33,7 @@ class Dated(NamedTuple):
         return SOURCES.index(self.source), -min(len(self.date), 19), self.date
 
 
-def date_of(picture: Evidence) -> Dated | None:
+def date_of(picture: PictureFacts) -> Dated | None:
     if picture.user_date:
         return Dated(picture.user_date, "user")
     if picture.taken_at:
@@ -41,7 +41,7 @@ def date_of(picture: Evidence) -> Dated | None:
     return min(_lesser_dates(picture), key=lambda dated: dated.rank, default=None)
 
 
-def _lesser_dates(picture: Evidence) -> Iterator[Dated]:
+def _lesser_dates(picture: PictureFacts) -> Iterator[Dated]:
     beside = [Dated(sidecar.date, sidecar.date_source or "") for sidecar in picture.sidecars if sidecar.date]
     yield from beside
     # An editor writes its corrections to the sidecar and leaves the file as it was.

@@ -9,12 +9,12 @@ from statistics import median
 
 from photod.catalog import events, pending, search
 from photod.catalog.database import Catalog
-from photod.catalog.events import Frame, Member
+from photod.catalog.events import EventMember, SequenceItem
 from photod.catalog.paths import stored
 from photod.features.signature import embeddings_from
 from photod.organize.clustering import WEIGHTS, cluster
 from photod.organize.dates import spoken
-from photod.organize.stretches import surroundings
+from photod.organize.sequence_parts import surroundings
 
 _PER_TRANSACTION = 2000  # pictures
 _BACKGROUND = ("sky", "vegetation", "text", "outdoor", "manmade", "natural", "indoor", "people")  # dullest first
@@ -61,7 +61,7 @@ def _update_around(catalog: Catalog, picture_id: int) -> set[int]:
     return done
 
 
-def _by_pins(frames: Sequence[Frame], pins: Mapping[int, tuple[int, bool]]) -> Iterator[tuple[int, int]]:
+def _by_pins(frames: Sequence[SequenceItem], pins: Mapping[int, tuple[int, bool]]) -> Iterator[tuple[int, int]]:
     """The events of a cluster's pinned pictures, and of the rest if any of those attracts them."""
     attracting = (
         [index for index, frame in enumerate(frames) if pins.get(frame.picture_id, (0, False))[1]] if pins else []
@@ -100,7 +100,7 @@ def _telling_tags(counts: Mapping[str, int], photos: int) -> list[str]:
     return [tag for _, tag in telling[:2]] or [tag for tag in _BACKGROUND if 2 * counts.get(tag, 0) > photos][-1:]
 
 
-def _cover(members: Sequence[Member]) -> int:
+def _cover(members: Sequence[EventMember]) -> int:
     """The most typical of the sharper half."""
     if len(members) <= 2:
         return max(members, key=lambda member: member.sharpness).picture_id

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from photod.catalog import pending, timeline
 from photod.catalog.database import Catalog
-from photod.catalog.timeline import Entry, Evidence, Sidecar
+from photod.catalog.timeline import PictureFacts, Sidecar, TimelineEntry
 from photod.config import Config
 from photod.media.distances import clock_seconds
 from photod.organize.dating import Dated, date_of
@@ -48,7 +48,7 @@ def _index(catalog: Catalog, picture_ids: Collection[int]) -> None:
     sets = list(timeline.copy_sets(catalog, picture_ids))
     affected = [id_ for copies in sets for id_ in copies]
     known = timeline.evidence(catalog, affected)
-    entries: list[Entry] = []
+    entries: list[TimelineEntry] = []
     documents = {}
     for ids in sets:
         if copies := sorted(((known[id_], date_of(known[id_])) for id_ in ids if id_ in known), key=_leading):
@@ -59,27 +59,27 @@ def _index(catalog: Catalog, picture_ids: Collection[int]) -> None:
     pending.finish(catalog, "index", affected)
 
 
-def _leading(copy: tuple[Evidence, Dated | None]) -> tuple[object, ...]:
+def _leading(copy: tuple[PictureFacts, Dated | None]) -> tuple[object, ...]:
     """The copy that knows its date best leads, then the largest."""
     picture, dated = copy
     return (not dated, dated and dated.rank[:2], not picture.taken_at, -picture.width * picture.height, picture.sha256)
 
 
-def _entries(copies: Sequence[tuple[Evidence, Dated | None]]) -> Iterator[Entry]:
+def _entries(copies: Sequence[tuple[PictureFacts, Dated | None]]) -> Iterator[TimelineEntry]:
     (lead, dated), *followers = copies
     places = [(picture.lat, picture.lon) for picture, _ in copies]
     places += [(sidecar.lat, sidecar.lon) for picture, _ in copies for sidecar in picture.sidecars]
     lat, lon = next((place for place in places if place[0] is not None), (None, None))
     date, source = dated or (None, None)
-    yield Entry(lead.id, None, date, source, lat, lon, *_place_in_sequence(lead, date or ""))
+    yield TimelineEntry(lead.id, None, date, source, lat, lon, *_place_in_sequence(lead, date or ""))
     for picture, own in followers:
         # A messenger names a copy by the day on which it was sent.
         borrows = dated and own != dated and (own is None or own.source == "name")
         own_date, own_source = (date, "copy") if borrows else own or (None, None)
-        yield Entry(picture.id, lead.id, own_date, own_source, lat, lon, None, None, None)
+        yield TimelineEntry(picture.id, lead.id, own_date, own_source, lat, lon, None, None, None)
 
 
-def _place_in_sequence(picture: Evidence, date: str) -> tuple[int, float, str]:
+def _place_in_sequence(picture: PictureFacts, date: str) -> tuple[int, float, str]:
     """Without a time of day, a picture lies among those of its folder that have the same date, in order of name."""
     folder, _, name = picture.paths[0].rpartition("/")
     stem = _NUMBER.sub(lambda number: chr(64 + len(number[1])) + number[1], words_of(name.rpartition(".")[0]))
@@ -89,7 +89,7 @@ def _place_in_sequence(picture: Evidence, date: str) -> tuple[int, float, str]:
     return int.from_bytes(stream) + 1, 0, f"{stem} {picture.sha256[:8]}"
 
 
-def _document(copies: Sequence[Evidence], dated: Dated | None) -> tuple[str, ...]:
+def _document(copies: Sequence[PictureFacts], dated: Dated | None) -> tuple[str, ...]:
     """The columns of the text index, for a lead and its followers together."""
     names, captions, faces = [dated.date[:4]] if dated else [], [], []
     for picture in copies:
@@ -102,5 +102,7 @@ def _document(copies: Sequence[Evidence], dated: Dated | None) -> tuple[str, ...
             captions += [*sidecar.captions, *sidecar.keywords]
             faces += sidecar.faces
     lead = copies[0]
-    traits = traits_of(lead.metadata["format"], (lead.width, lead.height), lead.rotation, lead.gist, lead.glance)
+    traits = traits_of(
+        lead.metadata["format"], (lead.width, lead.height), lead.rotation, lead.colour_layout, lead.miniature
+    )
     return tuple(words_of(" ".join(dict.fromkeys(texts))) for texts in (names, captions, faces, *traits))

@@ -13,7 +13,7 @@ import numpy as np
 
 from photod.catalog import events
 from photod.catalog.database import Catalog
-from photod.catalog.events import Frame
+from photod.catalog.events import SequenceItem
 from photod.features.description import Floats
 from photod.features.signature import embeddings_from
 
@@ -22,8 +22,8 @@ REACH = 400
 
 
 class Surroundings(NamedTuple):
-    stretches: list[tuple[Sequence[Frame], Floats]]  # with their embeddings
-    settled: Sequence[Frame]  # a change to any of these can affect nothing outside the stretches
+    stretches: list[tuple[Sequence[SequenceItem], Floats]]  # with their embeddings
+    settled: Sequence[SequenceItem]  # a change to any of these can affect nothing outside the stretches
 
 
 def surroundings(catalog: Catalog, picture_id: int) -> Surroundings:
@@ -49,7 +49,7 @@ def surroundings(catalog: Catalog, picture_id: int) -> Surroundings:
         limit *= 2
 
 
-def _until_a_pause(frames: Iterator[Frame]) -> Iterator[Frame]:
+def _until_a_pause(frames: Iterator[SequenceItem]) -> Iterator[SequenceItem]:
     moment = None
     for frame in frames:
         if moment is not None and abs(frame.moment - moment) > LONG_PAUSE:
@@ -58,7 +58,7 @@ def _until_a_pause(frames: Iterator[Frame]) -> Iterator[Frame]:
         yield frame
 
 
-def _sharpest_breaks(frames: Sequence[Frame], embeddings: Floats) -> list[int]:
+def _sharpest_breaks(frames: Sequence[SequenceItem], embeddings: Floats) -> list[int]:
     """The frames that start a stretch. The longer pause is the sharper break, then the greater change of content."""
     if len(frames) <= 2 * REACH + 1:
         return []

@@ -42,7 +42,7 @@ def _read(path: Path) -> Sidecar | None:
     """A damaged sidecar is passed over: the photo is still good."""
     try:
         return _takeout(path) if path.suffix == ".json" else _xmp(path)
-    except (UnreadablePhoto, ValueError, RecursionError):
+    except UnreadablePhoto, ValueError, RecursionError:
         return None
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from photod.features.gist import BINS, GREYS, HUES, KEPT, SHAPES
+from photod.features.colour_layout import BINS, GREYS, HUES, KEPT, SHAPES
 
 _HUE_NAMES = (
     *("red", "orange", "orange", "yellow", "green", "green", "green", "green", "green"),
@@ -37,21 +37,28 @@ _COLOUR_NAMES = [_colour_name(number) for number in range(BINS)]
 _STRENGTHS = [0.4, 0.4, 0.8, 0.8, 1, 1, 1, 1, 1] * HUES + [1] * GREYS  # a dull, dark tint is hardly seen as a colour
 
 
-def traits_of(format_: str, size: tuple[int, int], rotation: int, gist: bytes, glance: bytes) -> Traits:
-    """`size`, `gist` and `glance` are of the picture as displayed, before `rotation`."""
+def traits_of(format_: str, size: tuple[int, int], rotation: int, colour_layout: bytes, miniature: bytes) -> Traits:
+    """`size`, `colour_layout` and `miniature` are of the picture as displayed, before `rotation`."""
     shares: defaultdict[str, float] = defaultdict(float)
-    for number, root in zip(gist[:KEPT], gist[KEPT : 2 * KEPT], strict=True):
+    for number, root in zip(colour_layout[:KEPT], colour_layout[KEPT : 2 * KEPT], strict=True):
         shares[_COLOUR_NAMES[number]] += _STRENGTHS[number] * root * root / 255**2
-    tone = [] if not gist else ["colour"] if _tinted(gist) else ["monochrome", "black-and-white"]
+    tone = [] if not colour_layout else ["colour"] if _tinted(colour_layout) else ["monochrome", "black-and-white"]
     colours = [name for name in shares if shares[name] >= _NOTABLE.get(name, 0.2)]
-    light = sum(glance) / len(glance)
+    light = sum(miniature) / len(miniature)
     colours += ["dark"] * (light < 55) + ["bright"] * (light > 175)
     frame = _frame(*(size[::-1] if rotation % 180 else size))
-    return Traits([*tone, format_.lower()], colours, frame + (_arrangement(gist, glance, rotation) if gist else []))
+    return Traits(
+        [*tone, format_.lower()],
+        colours,
+        frame + (_arrangement(colour_layout, miniature, rotation) if colour_layout else []),
+    )
 
 
-def _tinted(gist: bytes) -> bool:
-    return any(number < 9 * HUES and root for number, root in zip(gist[:KEPT], gist[KEPT : 2 * KEPT], strict=True))
+def _tinted(colour_layout: bytes) -> bool:
+    return any(
+        number < 9 * HUES and root
+        for number, root in zip(colour_layout[:KEPT], colour_layout[KEPT : 2 * KEPT], strict=True)
+    )
 
 
 def _frame(width: int, height: int) -> list[str]:
@@ -59,14 +66,15 @@ def _frame(width: int, height: int) -> list[str]:
     return ["vertical" if ratio < 0.95 else "square" if ratio < 1.05 else "horizontal"] + ["panorama"] * (ratio > 2.3)
 
 
-def _arrangement(gist: bytes, glance: bytes, rotation: int) -> list[str]:
-    words = ["simple"] * (gist[_REGIONS] < 45) + ["busy"] * (gist[_REGIONS] > 150)
-    # Upright columns of the 8 x 8 glance.
-    columns = [glance[8 * n : 8 * n + 8] if rotation % 180 else glance[n::8] for n in range(8)]
-    if gist[_CONTRAST] > 60:
+def _arrangement(colour_layout: bytes, miniature: bytes, rotation: int) -> list[str]:
+    words = ["simple"] * (colour_layout[_REGIONS] < 45) + ["busy"] * (colour_layout[_REGIONS] > 150)
+    # Upright columns of the 8 x 8 miniature.
+    columns = [miniature[8 * n : 8 * n + 8] if rotation % 180 else miniature[n::8] for n in range(8)]
+    if colour_layout[_CONTRAST] > 60:
         left = b"".join(columns[:4])
         mirrored, shifted = (
-            sum(map(abs, map(int.__sub__, left, b"".join(other)))) for other in (columns[:3:-1], columns[4:])
+            sum(map(abs, map(int.__sub__, left, b"".join(other), strict=False)))
+            for other in (columns[:3:-1], columns[4:])
         )
         if 2.5 * mirrored < shifted:
             words.append("symmetric")

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from photod.catalog import files, library, passes, pictures, versions
+from photod.catalog import files, model_versions, overview, pictures, retag_jobs
 from photod.catalog.database import Catalog
-from photod.catalog.files import stamp_of
+from photod.catalog.files import stat_file
 from photod.config import Config
 from photod.duplicates.groups import regroup
 from photod.features.backends import prepare_backend
@@ -19,7 +19,7 @@ from photod.pipeline.models import adopt_models, current_setup, features_of
 from photod.pipeline.pool import Pool
 from photod.pipeline.record import ROTTED, record
 from photod.pipeline.retagging import retag
-from photod.pipeline.survey import Shortcuts, survey
+from photod.pipeline.survey import StatUpdates, survey
 from photod.pipeline.tasks import Compare, Read, Task
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ class Pipeline:
         self._in_hand: set[str] = set()
         self._overtaken: set[str] = set()  # named again while a worker had them
         self._results: list[tuple[Task, Any]] = []
-        self._shortcuts = Shortcuts(catalog)
+        self._shortcuts = StatUpdates(catalog)
         self._matching = Matching(catalog)
         self._pool: Pool | None = None
         self._models: str | None = None  # the name of those that the workers have
@@ -149,13 +149,13 @@ class Pipeline:
                 self._workers().submit(task)
 
     def _read_task(self, path: str) -> Read | None:
-        stamp = stamp_of(path)
+        file_stat = stat_file(path)
         if path in self._in_hand:
             self._overtaken.add(path)
-        elif (self._verify and stamp) or not self._shortcuts.take(path, stamp):
-            assert stamp
+        elif (self._verify and file_stat) or not self._shortcuts.take(path, file_stat):
+            assert file_stat
             self._in_hand.add(path)
-            return Read(path, stamp, files.likely_hashes(self.catalog, path, stamp))
+            return Read(path, file_stat, files.likely_hashes(self.catalog, path, file_stat))
         self.counts["done"] += 1
         return None
 
@@ -177,12 +177,12 @@ class Pipeline:
         for task, result in reads:
             self._in_hand.discard(task.path)
             self.counts["done"] += not task.again
-            self.counts["analysed"] += isinstance(result, pictures.Described)
+            self.counts["analysed"] += isinstance(result, pictures.PictureRecord)
         with self.catalog.transaction():
             self._follow_models()
             again, problems = record(self.catalog, reads)
             self._matching.record((task, result) for task, result in results if isinstance(task, Compare))
-            library.note_backlog(self.catalog, self._estimate())
+            overview.note_backlog(self.catalog, self._estimate())
         for path, reason in problems.items():
             self.counts["rotted"] += reason == ROTTED
             log.warning("%s: %s", path, reason)
@@ -191,18 +191,18 @@ class Pipeline:
 
     def _follow_models(self) -> None:
         """After a retraining or rollback elsewhere, what is about to be written is owed a second look."""
-        if self._pool and (name := versions.in_force(self.catalog)) != self._models:
-            passes.owe_models(self.catalog, passes.last_serial(self.catalog))
+        if self._pool and (name := model_versions.in_force(self.catalog)) != self._models:
+            retag_jobs.owe_models(self.catalog, retag_jobs.last_serial(self.catalog))
             self._pool.renew(current_setup(self.catalog, self.config))
             self._models = name
 
-    def _estimate(self) -> library.Backlog:
+    def _estimate(self) -> overview.Backlog:
         left = self.counts["found"] - self.counts["done"]
         self._pace.append((time.monotonic(), self.counts["done"]))
         (start, first), (end, last) = self._pace[0], self._pace[-1]
         if not left:
             self._pace.clear()
-        return library.Backlog(left, left * (end - start) / (last - first) if left and last > first else None)
+        return overview.Backlog(left, left * (end - start) / (last - first) if left and last > first else None)
 
     def _take_up_pending(self) -> None:
         self._matching.take_up()
@@ -210,9 +210,9 @@ class Pipeline:
             for picture_id, path, degrees in pictures.to_describe_again(self.catalog, 64):
                 if path in self._in_hand:
                     continue
-                if stamp := stamp_of(path):
+                if file_stat := stat_file(path):
                     self._in_hand.add(path)
-                    self._turned.append(Read(path, stamp, rotation=degrees, again=picture_id))
+                    self._turned.append(Read(path, file_stat, rotation=degrees, again=picture_id))
                 else:
                     self.notice([path])
         if self._moved and not self._has_work():

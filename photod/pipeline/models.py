@@ -3,11 +3,11 @@
 import hashlib
 from dataclasses import replace
 
-from photod.catalog import versions
+from photod.catalog import model_versions
 from photod.catalog.database import Catalog
 from photod.classify.model import Model
 from photod.config import Config
-from photod.duplicates.decide import Decision
+from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import PhotodError
 from photod.pipeline.tasks import Setup
 
@@ -26,7 +26,7 @@ def features_of(catalog: Catalog | None, config: Config) -> str:
 def original_setup(catalog: Catalog | None, config: Config) -> Setup:
     """With the shipped or configured models, before any retraining."""
     features = features_of(catalog, config)
-    heads, decision = _heads(features, config), Decision.shipped(features)
+    heads, decision = _heads(features, config), RetakeClassifier.shipped(features)
     return Setup(features, config.model_folder, heads.to_bytes(), decision.to_bytes(), config.preview_cache_mb)
 
 
@@ -44,12 +44,12 @@ def adopt_models(catalog: Catalog, config: Config) -> tuple[Setup, str | None]:
     """The current setup and its name. Where the catalog's tags came from other models, a pass is now owed."""
     original = original_setup(catalog, config)
     with catalog.transaction():
-        versions.put_in_force(catalog, origin_of(original))
-        return _retrained(catalog, original), versions.in_force(catalog)
+        model_versions.put_in_force(catalog, origin_of(original))
+        return _retrained(catalog, original), model_versions.in_force(catalog)
 
 
 def _retrained(catalog: Catalog, original: Setup) -> Setup:
-    version = versions.active(catalog, origin_of(original))
+    version = model_versions.active(catalog, origin_of(original))
     return replace(original, heads=version.heads, decision=version.decision) if version else original
 
 

@@ -20,7 +20,7 @@ _READY = "ready"
 
 
 @dataclass(eq=False)
-class _Lane:
+class _Process:
     process: BaseProcess
     pipe: Connection
     tasks: deque[tuple[Task, bool]] = field(default_factory=deque)  # each with whether it crashed a worker before
@@ -31,7 +31,7 @@ class _Lane:
 class Pool:
     def __init__(self, setup: Setup, size: int, seconds_per_task: float) -> None:
         self._setup, self._size, self._patience = setup, size, seconds_per_task
-        self._lanes: list[_Lane] = []
+        self._lanes: list[_Process] = []
         self._retries: deque[tuple[Task, bool]] = deque()
 
     @property
@@ -80,18 +80,18 @@ class Pool:
             self._retire(lane)
         self._retries.clear()
 
-    def _start(self) -> _Lane:
+    def _start(self) -> _Process:
         context = multiprocessing.get_context("spawn")  # the daemon has threads, which a fork would leave half-copied
         ours, theirs = context.Pipe()
         process = context.Process(target=_serve, args=(theirs,), daemon=True)
         process.start()
         theirs.close()
-        return _Lane(process, ours)
+        return _Process(process, ours)
 
-    def _receive(self, lane: _Lane) -> list[tuple[Task, Any]]:
+    def _receive(self, lane: _Process) -> list[tuple[Task, Any]]:
         try:
             message = lane.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return self._after_crash(lane)
         lane.since = time.monotonic()
         if lane.ready:
@@ -104,7 +104,7 @@ class Pool:
                 lane.pipe.send(reply)
         return []
 
-    def _after_crash(self, lane: _Lane) -> list[tuple[Task, Any]]:
+    def _after_crash(self, lane: _Process) -> list[tuple[Task, Any]]:
         failed: list[tuple[Task, Any]] = []
         if lane.tasks:
             task, crashed_before = lane.tasks.popleft()
@@ -117,7 +117,7 @@ class Pool:
         self._retire(lane)
         return failed
 
-    def _retire(self, lane: _Lane) -> None:
+    def _retire(self, lane: _Process) -> None:
         lane.process.kill()
         lane.process.join(1)  # a read from a dead mount cannot be killed
         lane.pipe.close()

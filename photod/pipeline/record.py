@@ -3,18 +3,18 @@
 import os
 from collections.abc import Iterable
 
-from photod.catalog import decisions, files, pending, pictures, verdicts
+from photod.catalog import files, inheritance, pending, pictures, verdicts
 from photod.catalog.database import Catalog
-from photod.catalog.files import File, stamp_of
-from photod.catalog.pictures import Described
-from photod.duplicates.look import turn_between
+from photod.catalog.files import File, stat_file
+from photod.catalog.pictures import PictureRecord
+from photod.duplicates.appearance import turn_between
 from photod.features.signature import Signature
 from photod.pipeline.tasks import Failure, Read
 
 ROTTED = "its bytes have changed though its size and date have not: restore it from a copy or a backup"
 _SAME_SUBJECT = 0.75  # cosine of embeddings; a crop of a picture stays above it
 
-Result = Described | int | Failure
+Result = PictureRecord | int | Failure
 
 
 def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list[str], dict[str, str]]:
@@ -26,9 +26,9 @@ def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list
             result = Failure(ROTTED)
         if task.again:
             pending.finish(catalog, "describe", [task.again])
-            if isinstance(result, Described) and pictures.id_of(catalog, result.sha256) == task.again:
+            if isinstance(result, PictureRecord) and pictures.id_of(catalog, result.sha256) == task.again:
                 pictures.save(catalog, result)
-        elif stamp_of(task.path) != task.stamp:
+        elif stat_file(task.path) != task.file_stat:
             again.append(task.path)  # it has gone, moved or changed since
         elif isinstance(result, Failure):
             _fail(catalog, file, task, result)
@@ -47,7 +47,7 @@ def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list
     return again, problems
 
 
-def _save(catalog: Catalog, described: Described) -> int:
+def _save(catalog: Catalog, described: PictureRecord) -> int:
     picture_id = pictures.id_of(catalog, described.sha256)
     return (
         picture_id if picture_id and pictures.is_described(catalog, picture_id) else pictures.save(catalog, described)
@@ -55,8 +55,8 @@ def _save(catalog: Catalog, described: Described) -> int:
 
 
 def _has_rotted(catalog: Catalog, file: File | None, task: Read, result: Result) -> bool:
-    """Other bytes under the same stamp, which only a verifying scan gets to see."""
-    if file is None or file.stamp != task.stamp:
+    """Other bytes under the same stat, which only a verifying scan gets to see."""
+    if file is None or file.file_stat != task.file_stat:
         return False
     if isinstance(result, Failure):
         return result.lasting  # a file that still had its hash would not have been decoded
@@ -64,7 +64,7 @@ def _has_rotted(catalog: Catalog, file: File | None, task: Read, result: Result)
 
 
 def _fail(catalog: Catalog, file: File | None, task: Read, failure: Failure) -> None:
-    files.add_problem(catalog, task.path, failure.reason, task.stamp if failure.lasting else None)
+    files.add_problem(catalog, task.path, failure.reason, task.file_stat if failure.lasting else None)
     if file:
         files.mark_missing(catalog, [file.id])  # the picture is no longer there, so it cannot be a keeper
 
@@ -76,9 +76,9 @@ def _place(catalog: Catalog, file: File | None, task: Read, picture_id: int) -> 
         file = next(iter(gone), None)
     else:
         for old in gone:
-            if old.id != file.id and old.stamp.is_same_file(task.stamp):
+            if old.id != file.id and old.file_stat.is_same_file(task.file_stat):
                 files.remove(catalog, old.id)  # it was renamed over this path
-    files.put(catalog, file.id if file else None, task.path, picture_id, task.stamp)
+    files.put(catalog, file.id if file else None, task.path, picture_id, task.file_stat)
 
 
 def _succeed(catalog: Catalog, old: int, new: int, known: bool) -> None:
@@ -91,10 +91,10 @@ def _succeed(catalog: Catalog, old: int, new: int, known: bool) -> None:
     times = {picture.metadata.taken_at for picture in both.values()} - {None}
     if known and kind not in ("copy", "edit") and (kind == "retake" or len(times) > 1):
         return
-    turn = turn_between(both[old].look, both[new].look)
+    turn = turn_between(both[old].appearance, both[new].appearance)
     if turn is None and (not known or kind == "edit"):
         before, after = (Signature.from_bytes(*pictures.stored_features(catalog, id_)).embedding for id_ in (old, new))
         turn = 0 if before @ after > _SAME_SUBJECT else None
     if turn is not None:
         alone = len(files.of_picture(catalog, new, limit=2)) == 1
-        (decisions.take_over if known and alone else decisions.pass_on)(catalog, old, new, turn)
+        (inheritance.take_over if known and alone else inheritance.pass_on)(catalog, old, new, turn)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from photod.catalog import passes, taught, versions
+from photod.catalog import model_versions, retag_jobs, taught
 from photod.catalog.database import Catalog
-from photod.catalog.passes import Batch, Pass
+from photod.catalog.retag_jobs import Batch, RetagJob
 from photod.classify.model import Model
 from photod.classify.taught.rules import rule_from_bytes
 from photod.config import Config
-from photod.duplicates.decide import Decision
+from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.features.signature import Signature
 from photod.pipeline.models import adopt_models
 
@@ -21,49 +21,49 @@ Progress = Callable[[int, int], None]
 
 def retag(catalog: Catalog, config: Config, progress: Progress = lambda done, total: None) -> None:
     """Do the passes that are owed. Features are judged outside transactions, so other writers get their turn."""
-    while step := passes.owed(catalog):
-        if step.tag != passes.MODELS:
+    while step := retag_jobs.owed(catalog):
+        if step.tag != retag_jobs.MODELS:
             _apply_taught(catalog, step, progress)
         elif not _apply_models(catalog, config, step, progress):
             return
 
 
-def _apply_taught(catalog: Catalog, step: Pass, progress: Progress) -> None:
+def _apply_taught(catalog: Catalog, step: RetagJob, progress: Progress) -> None:
     if (stored := taught.rule(catalog, step.tag)) is None:
         return  # forgotten this very moment
     rule = rule_from_bytes(stored)
-    for batch in passes.batches(catalog, step.serial, _GRIDS if rule.needs_grid else _SUMMARIES, rule.needs_grid):
+    for batch in retag_jobs.batches(catalog, step.serial, _GRIDS if rule.needs_grid else _SUMMARIES, rule.needs_grid):
         chances = dict(
             zip(batch.picture_ids, rule.chances(_signatures(batch)).astype(float).round(3).tolist(), strict=True)
         )
         given = {(picture_id, step.tag): chance for picture_id, chance in chances.items() if chance >= 0.5}
         near = {picture_id: chance for picture_id, chance in chances.items() if NEAR_MISS <= chance < 0.5}
         with catalog.transaction():
-            if not passes.advance(catalog, step, batch.last_serial):
+            if not retag_jobs.advance(catalog, step, batch.last_serial):
                 return
-            passes.write_tags(catalog, batch.picture_ids, given, step.tag)
-            passes.write_near_misses(catalog, batch.picture_ids, step.tag, near)
+            retag_jobs.write_tags(catalog, batch.picture_ids, given, step.tag)
+            retag_jobs.write_near_misses(catalog, batch.picture_ids, step.tag, near)
         step = replace(step, serial=batch.last_serial)
-        progress(step.serial, passes.last_serial(catalog))
+        progress(step.serial, retag_jobs.last_serial(catalog))
 
 
-def _apply_models(catalog: Catalog, config: Config, step: Pass, progress: Progress) -> bool:
+def _apply_models(catalog: Catalog, config: Config, step: RetagJob, progress: Progress) -> bool:
     """False where a process with other models has taken the catalog over meanwhile, and will finish the job."""
     setup, name = adopt_models(catalog, config)
-    model, decision = Model.from_bytes(setup.heads), Decision.from_bytes(setup.decision)
-    for batch in passes.batches(catalog, step.serial, _SUMMARIES):
+    model, decision = Model.from_bytes(setup.heads), RetakeClassifier.from_bytes(setup.decision)
+    for batch in retag_jobs.batches(catalog, step.serial, _SUMMARIES):
         found = zip(batch.picture_ids, model.tags(_signatures(batch)), strict=True)
         given = {(picture_id, tag): chance for picture_id, tags in found for tag, chance in tags.items()}
         with catalog.transaction():
-            if not passes.advance(catalog, step, batch.last_serial):
-                return versions.in_force(catalog) == name
-            passes.write_tags(catalog, batch.picture_ids, given)
+            if not retag_jobs.advance(catalog, step, batch.last_serial):
+                return model_versions.in_force(catalog) == name
+            retag_jobs.write_tags(catalog, batch.picture_ids, given)
         step = replace(step, serial=batch.last_serial)
-        progress(step.serial, passes.last_serial(catalog))
+        progress(step.serial, retag_jobs.last_serial(catalog))
     with catalog.transaction():
-        if passes.finish(catalog, step) and (pairs := passes.decided_pairs(catalog, len(decision.centre))):
+        if retag_jobs.finish(catalog, step) and (pairs := retag_jobs.decided_pairs(catalog, len(decision.centre))):
             scores = decision.probability([measures for _, _, measures in pairs]).tolist()
-            passes.rescore_pairs(catalog, ((a, b, score) for (a, b, _), score in zip(pairs, scores, strict=True)))
+            retag_jobs.rescore_pairs(catalog, ((a, b, score) for (a, b, _), score in zip(pairs, scores, strict=True)))
     return True
 
 

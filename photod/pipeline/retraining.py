@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from photod.catalog import passes, versions
+from photod.catalog import model_versions, retag_jobs
 from photod.catalog.database import Catalog
 from photod.classify.model import Model
-from photod.classify.retraining.trial import Learner, Lesson, Trial, try_update
+from photod.classify.retraining.trial import HeadSamples, Learner, Trial, try_update
 from photod.classify.tags import LABELLED
 from photod.config import Config
-from photod.duplicates.decide import Decision
 from photod.duplicates.groups import regroup
+from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import PhotodError
 from photod.features.signature import features_from
 from photod.learn.codebook import Array
@@ -33,12 +33,12 @@ _LAST_TRIED = "samples last tried"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Retrained:
     trials: list[Trial]
     version: int | None  # the one that was put in force
 
 
-def retrain(catalog: Catalog, config: Config) -> Outcome | None:
+def retrain(catalog: Catalog, config: Config) -> Retrained | None:
     """None where there is nothing new to learn from. Call `retag` afterwards."""
     original, (current, name) = original_setup(catalog, config), adopt_models(catalog, config)
     origin, samples = origin_of(original), gather_samples(catalog, original)
@@ -47,8 +47,8 @@ def retrain(catalog: Catalog, config: Config) -> Outcome | None:
     if not keys or digest == catalog.setting(_LAST_TRIED):
         return None
 
-    learned = active.learned if (active := versions.active(catalog, origin)) else {}
-    library = features_from([summary for summary, _ in passes.sample(catalog, LIBRARY)])
+    learned = active.learned if (active := model_versions.active(catalog, origin)) else {}
+    library = features_from([summary for summary, _ in retag_jobs.sample(catalog, LIBRARY)])
     first, judges, trials = _judges(original), _judges(current), []
     for head, own in samples.items():
         lesson = _lesson(own, set(learned.get(head, ())))
@@ -58,22 +58,24 @@ def retrain(catalog: Catalog, config: Config) -> Outcome | None:
 
     gains = {trial.head: keys[trial.head] for trial in trials if trial.accepted}
     with catalog.transaction():
-        if versions.in_force(catalog) != name:
+        if model_versions.in_force(catalog) != name:
             raise PhotodError("another photod changed the models meanwhile; run `photod retrain` again")
         catalog.remember(_LAST_TRIED, digest)
         if not trials:
-            return Outcome([], None)
+            return Retrained([], None)
         models = _assembled(current, judges) if gains else None
-        version = versions.add(catalog, origin, list(map(asdict, trials)), learned | gains if gains else {}, models)
-    return Outcome(trials, version if gains else None)
+        version = model_versions.add(
+            catalog, origin, list(map(asdict, trials)), learned | gains if gains else {}, models
+        )
+    return Retrained(trials, version if gains else None)
 
 
 def roll_back(catalog: Catalog, config: Config) -> tuple[int, int | None]:
     """The version that was withdrawn, and the one in force now: None for the original models."""
     origin = origin_of(original_setup(catalog, config))
-    if (withdrawn := versions.roll_back(catalog, origin)) is None:
+    if (withdrawn := model_versions.roll_back(catalog, origin)) is None:
         raise PhotodError("there is nothing to roll back: no retrained version is in force")
-    active = versions.active(catalog, origin)
+    active = model_versions.active(catalog, origin)
     return withdrawn, active.id if active else None
 
 
@@ -88,7 +90,7 @@ def retrain_nightly(catalog: Catalog, config: Config) -> None:
     regroup(catalog, config)
 
 
-def decision_learner(original: Decision) -> Learner[Decision]:
+def decision_learner(original: RetakeClassifier) -> Learner[RetakeClassifier]:
     # The posterior's precision holds the moments of the training pairs that were close calls. They stand in for them.
     moments = original.precision / original.precision[-1, -1]
     mean = moments[-1, :-1]
@@ -96,25 +98,25 @@ def decision_learner(original: Decision) -> Learner[Decision]:
     pairs = drawn * original.scale + original.centre
     truth = original.probability(pairs)
 
-    def posteriors(decision: Decision, measures: Array) -> Array:
+    def posteriors(decision: RetakeClassifier, measures: Array) -> Array:
         chances = decision.probability(measures)
         return np.stack([1 - chances, chances])
 
-    def general(decision: Decision) -> float:
+    def general(decision: RetakeClassifier) -> float:
         return 100 * float(np.where(decision.probability(pairs) >= 0.5, truth, 1 - truth).mean())
 
     return Learner(original, original.updated, posteriors, general, RETAKE_TOLERANCE)
 
 
-def _lesson(samples: list[Sample], learned: set[str]) -> Lesson:
+def _lesson(samples: list[Sample], learned: set[str]) -> HeadSamples:
     rows = ((sample.features, sample.label, sample.group, sample.key not in learned) for sample in samples)
-    return Lesson(*map(np.array, zip(*rows, strict=True)))
+    return HeadSamples(*map(np.array, zip(*rows, strict=True)))
 
 
 def _judges(setup: Setup) -> dict[str, Any]:
     """All that can be retrained, by name."""
     model = Model.from_bytes(setup.heads)
-    others = {ORIENTATION: model.orientation.head, RETAKES: Decision.from_bytes(setup.decision)}
+    others = {ORIENTATION: model.orientation.head, RETAKES: RetakeClassifier.from_bytes(setup.decision)}
     return {head: model.head(head) for head in LABELLED} | others
 
 
@@ -126,7 +128,7 @@ def _assembled(setup: Setup, judges: dict[str, Any]) -> tuple[bytes, bytes]:
     return model.to_bytes(), judges[RETAKES].to_bytes()
 
 
-def _learner(head: str, original: Any, lesson: Lesson, library: Array) -> Learner[Any]:
+def _learner(head: str, original: Any, lesson: HeadSamples, library: Array) -> Learner[Any]:
     if head == RETAKES:
         return decision_learner(original)
     from photod.classify.retraining.heads import head_learner  # loads scikit-learn

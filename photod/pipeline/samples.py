@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from photod.catalog import lessons, user_tags
+from photod.catalog import training_samples, user_tags
 from photod.catalog.database import Catalog
 from photod.classify.corrections import labels_of
 from photod.classify.model import Model
 from photod.classify.orientation import layout_of
 from photod.classify.tags import LABELLED, TAGS
-from photod.duplicates.decide import Decision
+from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import UnreadablePhoto
 from photod.features.backends import open_backend
 from photod.features.description import turned
@@ -46,8 +46,8 @@ def gather_samples(catalog: Catalog, original: Setup) -> dict[str, list[Sample]]
     samples[ORIENTATION] = list(_oriented(catalog, original))
     samples[RETAKES] = [
         Sample(f"{a} {b} {alike:d}", np.array(measures), int(alike), a)
-        for a, b, measures, alike in lessons.judged_pairs(
-            catalog, len(Decision.from_bytes(original.decision).centre), MOST_VERDICTS
+        for a, b, measures, alike in training_samples.judged_pairs(
+            catalog, len(RetakeClassifier.from_bytes(original.decision).centre), MOST_VERDICTS
         )
     ]
     return {head: own for head, own in samples.items() if own}
@@ -55,7 +55,7 @@ def gather_samples(catalog: Catalog, original: Setup) -> dict[str, list[Sample]]
 
 def _tagged(catalog: Catalog) -> dict[str, list[Sample]]:
     said = user_tags.samples(catalog, TAGS, MOST_TAGGED)
-    summaries = lessons.summaries(catalog, said)
+    summaries = training_samples.summaries(catalog, said)
     found: dict[tuple[str, int], list[Sample]] = defaultdict(list)
     for picture_id, features in zip(said, features_from([summaries[id_] for id_ in said]), strict=True):
         for head, label in labels_of(said[picture_id]).items():
@@ -66,16 +66,16 @@ def _tagged(catalog: Catalog) -> dict[str, list[Sample]]:
 def _oriented(catalog: Catalog, original: Setup) -> Iterator[Sample]:
     """Each photo upright, and at one other turn: the one that it lies at, if it needed correcting."""
     origin = origin_of(original)
-    held = {(picture_id, degrees) for picture_id, degrees, _, _ in lessons.layouts(catalog, origin)}
+    held = {(picture_id, degrees) for picture_id, degrees, _, _ in training_samples.layouts(catalog, origin)}
     wanted = [
         (picture_id, sha256, path, degrees)
-        for picture_id, sha256, path, upright in lessons.known_upright(catalog, BY_USER, BY_CAMERA)
+        for picture_id, sha256, path, upright in training_samples.known_upright(catalog, BY_USER, BY_CAMERA)
         for degrees in (upright, 0 if upright else 90 * (1 + picture_id % 3))
         if (picture_id, degrees) not in held
     ]
     if wanted:
-        lessons.keep_layouts(catalog, origin, _looks(original, wanted), MOST_LAYOUTS)
-    for picture_id, degrees, upright, stored in lessons.layouts(catalog, origin):
+        training_samples.keep_layouts(catalog, origin, _looks(original, wanted), MOST_LAYOUTS)
+    for picture_id, degrees, upright, stored in training_samples.layouts(catalog, origin):
         label = (degrees - upright) // 90 % 4
         features = np.frombuffer(stored, "<f2").astype(np.float32)
         yield Sample(f"{picture_id} {degrees} {label}", features, label, picture_id)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from photod.catalog import files, sidecars
 from photod.catalog.database import Catalog
-from photod.catalog.files import File, Stamp, stamp_of
+from photod.catalog.files import File, FileStat, stat_file
 from photod.media.names import is_photo_name, is_sidecar_name
 from photod.pipeline.walk import walk
 
@@ -25,7 +25,7 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
         changed = [
             path
             for path, stat in listing.files.items()
-            if (file := known.pop(path, None)) is None or everything or file.stamp != Stamp.of(stat)
+            if (file := known.pop(path, None)) is None or everything or file.file_stat != FileStat.of(stat)
         ]
         if known:
             with catalog.transaction():
@@ -56,30 +56,30 @@ def _is_sidecar(path: str) -> bool:
     return is_sidecar_name(path.rpartition("/")[2])
 
 
-class Shortcuts:
-    """What a stamp alone can tell: that a file is gone, back or renamed. Batched, since whole drives come and go."""
+class StatUpdates:
+    """What a stat alone can tell: that a file is gone, back or renamed. Batched, since whole drives come and go."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._gone: list[str] = []
-        self._found: dict[int, tuple[str, Stamp, File]] = {}
+        self._found: dict[int, tuple[str, FileStat, File]] = {}
 
-    def take(self, path: str, stamp: Stamp | None) -> bool:
+    def take(self, path: str, file_stat: FileStat | None) -> bool:
         """False where the file must be read."""
-        if stamp is None:
+        if file_stat is None:
             self._gone.append(path)
             return True
-        if files.failed_before(self._catalog, path, stamp):
+        if files.failed_before(self._catalog, path, file_stat):
             return True
         file = files.at(self._catalog, path)
         if file is None:
-            unclaimed = (old for old in files.with_inode(self._catalog, stamp) if old.id not in self._found)
+            unclaimed = (old for old in files.with_inode(self._catalog, file_stat) if old.id not in self._found)
             if (file := next((old for old in unclaimed if not os.path.lexists(old.path)), None)) is None:
                 return False
-        elif file.stamp[:3] != stamp[:3]:
+        elif file.file_stat[:3] != file_stat[:3]:
             return False
-        if (file.path, file.status, file.stamp) != (path, "present", stamp):
-            self._found[file.id] = (path, stamp, file)
+        if (file.path, file.status, file.file_stat) != (path, "present", file_stat):
+            self._found[file.id] = (path, file_stat, file)
         return True
 
     def write(self) -> None:
@@ -88,11 +88,11 @@ class Shortcuts:
         catalog = self._catalog
         with catalog.transaction():
             # Each is checked again under the lock, since a command may have moved the file or its row meanwhile.
-            gone = [path for path in self._gone if stamp_of(path) is None]
+            gone = [path for path in self._gone if stat_file(path) is None]
             files.mark_missing(catalog, [file.id for path in gone if (file := files.at(catalog, path))])
             files.clear_problems(catalog, gone)
-            for path, stamp, file in self._found.values():
+            for path, file_stat, file in self._found.values():
                 now = files.at(catalog, file.path)
                 if now and now.id == file.id and (path == file.path or not files.at(catalog, path)):
-                    files.put(catalog, file.id, path, file.picture_id, stamp)
+                    files.put(catalog, file.id, path, file.picture_id, file_stat)
         self._gone, self._found = [], {}

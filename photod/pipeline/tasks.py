@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from photod.catalog.files import Stamp
-from photod.duplicates.shot import Shot
+from photod.catalog.files import FileStat
+from photod.duplicates.compared_picture import ComparedPicture
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Read:
     """Answered with a `Described`, or with the picture's id where the file's hash is one of `known`."""
 
     path: str
-    stamp: Stamp  # from before the read, so that a change during it shows at the next look
+    file_stat: FileStat  # from before the read, so that a change during it shows at the next look
     known: dict[str, int] = field(default_factory=dict)
     rotation: int | None = None  # the user's
     again: int | None = None  # the id of a known picture, where its features are to be taken anew
@@ -32,7 +32,7 @@ class Compare:
     """Answered with a `Pair`."""
 
     picture_ids: tuple[int, int]
-    shots: tuple[Shot, Shot]
+    shots: tuple[ComparedPicture, ComparedPicture]
     owner: int | None = None  # the picture whose search this is part of
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
-from photod.catalog import journal, passes, pictures, taught, user_tags
+from photod.catalog import journal, pictures, retag_jobs, taught, user_tags
 from photod.catalog.database import Catalog
 from photod.classify.corrections import check_change, corrected
 from photod.classify.tags import TAGS
@@ -58,7 +58,7 @@ def forget(catalog: Catalog, tag: str) -> None:
 
 def refresh_taught(catalog: Catalog, config: Config) -> None:
     """A tag's boundary comes partly from the photos round its examples, so it gains from a larger library."""
-    size = passes.picture_count(catalog)
+    size = retag_jobs.picture_count(catalog)
     for tag, library in taught.libraries(catalog).items():
         if size > GROWTH * library and (learned := _learn(catalog, tag)):
             with catalog.transaction():
@@ -104,7 +104,7 @@ def _check_parts(boxes: Sequence[Sequence[taught.StoredBox]]) -> None:
 
 
 def _save(catalog: Catalog, tag: str, learned: Learned) -> None:
-    size = passes.picture_count(catalog)
+    size = retag_jobs.picture_count(catalog)
     taught.save(catalog, tag, rule_to_bytes(learned.rule), learned.methods, learned.recall, size)
 
 
@@ -122,20 +122,22 @@ def _learn(catalog: Catalog, tag: str) -> Learned | None:
 
 
 def _others(catalog: Catalog, labelled: Collection[int]) -> Iterator[Array]:
-    for batch in passes.batches(catalog, 0, 4096):
+    for batch in retag_jobs.batches(catalog, 0, 4096):
         features = features_from([summary for summary, _ in batch.features])
         yield features[[picture_id not in labelled for picture_id in batch.picture_ids]]
 
 
 def _learn_boxed(catalog: Catalog, answers: dict[int, bool], boxes: dict[int, list[taught.StoredBox]]) -> Learned:
-    from photod.classify.taught.boxed import Example, learn_boxed  # loads scikit-learn
+    from photod.classify.taught.boxed import BoxedExample, learn_boxed  # loads scikit-learn
 
     examples = [
-        Example(
+        BoxedExample(
             Signature.from_bytes(*pictures.stored_features(catalog, picture.id)),
             [Box(*box).turned(picture.described_rotation) for box in boxes.get(picture.id, ())],
             answers[picture.id],
         )
         for picture in sorted(pictures.load(catalog, answers).values(), key=lambda picture: picture.sha256)
     ]
-    return learn_boxed(examples, [Signature.from_bytes(*each) for each in passes.sample(catalog, BACKGROUND, answers)])
+    return learn_boxed(
+        examples, [Signature.from_bytes(*each) for each in retag_jobs.sample(catalog, BACKGROUND, answers)]
+    )

@@ -52,7 +52,7 @@ def walk(
             seen.add(identity)
             with os.scandir(folder) as scan:
                 entries = sorted(scan, key=lambda entry: entry.name)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             continue
         except OSError as error:
             yield Listing(folder, error=f"cannot list this folder: {error.strerror}")

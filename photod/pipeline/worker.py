@@ -5,13 +5,13 @@ from pathlib import Path
 import cv2
 
 from photod.catalog.pairs import Pair
-from photod.catalog.pictures import Described
+from photod.catalog.pictures import PictureRecord
 from photod.classify.analysis import analyse
 from photod.classify.model import Model
+from photod.duplicates.appearance import appearance_of
 from photod.duplicates.compare import Judge
-from photod.duplicates.decide import Decision
 from photod.duplicates.fingerprint import fingerprint
-from photod.duplicates.look import look_at
+from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import UnreadablePhoto
 from photod.features.backends import open_backend
 from photod.media.digest import sha256_of
@@ -26,12 +26,12 @@ class Worker:
         self.backend = open_backend(setup.features, setup.model_folder)
         self.model = Model.from_bytes(setup.heads)
         self.previews = Previews(setup.preview_cache_mb)
-        decision = Decision.from_bytes(setup.decision)
+        decision = RetakeClassifier.from_bytes(setup.decision)
         self.judge = Judge(
             self.backend, self.model, decision, lambda shot: self.previews.pixels(shot.sha256, shot.path)
         )
 
-    def __call__(self, task: Task) -> Described | int | Pair | Failure:
+    def __call__(self, task: Task) -> PictureRecord | int | Pair | Failure:
         if isinstance(task, Compare):
             return self._compare(task)
         try:
@@ -39,21 +39,23 @@ class Worker:
         except UnreadablePhoto as error:
             return Failure(str(error), _is_lasting(error))
 
-    def _read(self, task: Read) -> Described | int:
+    def _read(self, task: Read) -> PictureRecord | int:
         path = Path(task.path)
         if task.known and (picture_id := task.known.get(sha256_of(path))):
             return picture_id
         return self.describe(path, task.rotation)
 
-    def describe(self, path: Path, rotation: int | None = None) -> Described:
+    def describe(self, path: Path, rotation: int | None = None) -> PictureRecord:
         photo = read_photo(path)
         self.previews.put(photo.sha256, photo.pixels)
-        look = look_at(photo.pixels)  # now, before the network's weights push the pixels out of the processor's cache
+        appearance = appearance_of(
+            photo.pixels
+        )  # now, before the network's weights push the pixels out of the processor's cache
         analysis = analyse(photo.pixels, photo.metadata.camera_oriented, self.backend, self.model, rotation)
-        return Described(
+        return PictureRecord(
             photo.sha256,
             photo.metadata,
-            look,
+            appearance,
             analysis.rotation,
             round(float(analysis.rotation_confidence), 3) if rotation is None else None,
             analysis.signature.summary_bytes(),

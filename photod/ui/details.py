@@ -35,7 +35,7 @@ def details(catalog: Catalog, file: File) -> dict[str, Any]:
             {"path": other.path, "kind": kind, "change": change}
             for picture_id, kind, change in related
             for other in files.of_picture(catalog, picture_id, limit=_MOST_FILES)
-            if not other.stamp.is_same_file(file.stamp)
+            if not other.file_stat.is_same_file(file.file_stat)
         ],
     }
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+from photod.catalog.model_versions import ModelVersion
 from photod.catalog.taught import Taught
-from photod.catalog.versions import Version
 from photod.ui.listing import write_facts, write_rows
 from photod.ui.text import counted
 
@@ -15,7 +15,7 @@ _SHOWN_IN_STATUS = 4
 _ENOUGH = 5  # examples
 
 
-def model_facts(versions: Sequence[Version]) -> list[tuple[str, object]]:
+def model_facts(versions: Sequence[ModelVersion]) -> list[tuple[str, object]]:
     """For `status`: the version in force, and the newest ones."""
     active = next((version for version in versions if version.state == "active"), None)
     shown = [version for place, version in enumerate(versions) if place < _SHOWN_IN_STATUS or version is active]
@@ -25,13 +25,13 @@ def model_facts(versions: Sequence[Version]) -> list[tuple[str, object]]:
     ]
 
 
-def _summary(version: Version) -> str:
+def _summary(version: ModelVersion) -> str:
     trials = [trial for trial in version.trials if trial["outcome"] == "better"] or version.trials
     scores = ", ".join(f"{trial['head']} {trial['before']:.0f}% to {trial['after']:.0f}%" for trial in trials)
     return f"{version.state}, made {version.made_at[:10]}; right on held-back corrections: {scores}"
 
 
-def write_versions(versions: Iterable[Version], output: str) -> None:
+def write_versions(versions: Iterable[ModelVersion], output: str) -> None:
     rows = (
         {"version": version.id, "made_at": version.made_at, "state": version.state, **trial}
         for version in versions

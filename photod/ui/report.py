@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from photod.catalog import library, verdicts
+from photod.catalog import overview, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
 from photod.ui.summary import backlog_summary
@@ -34,7 +34,7 @@ def rows(catalog: Catalog, groups: Iterable[Group]) -> Iterator[dict[str, object
                 "width": metadata.width,
                 "height": metadata.height,
                 "taken_at": metadata.taken_at,
-                "sharpness": member.picture.look.sharpness,
+                "sharpness": member.picture.appearance.sharpness,
             }
 
 
@@ -57,7 +57,7 @@ def heading(kind: str, totals: Totals) -> str:
 
 
 def unfinished(catalog: Catalog) -> str | None:
-    backlog = library.backlog(catalog)
+    backlog = overview.backlog(catalog)
     return f"Analysis is under way, so more may be found: {backlog_summary(backlog)}." if backlog.files else None
 
 

@@ -1,6 +1,6 @@
 """One-line summaries that several commands print."""
 
-from photod.catalog.library import Backlog
+from photod.catalog.overview import Backlog
 from photod.ui.text import counted, duration, file_size
 
 

@@ -6,9 +6,9 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from photod.actions.decide import Decision, carry_out
-from photod.actions.holding import examine
+from photod.actions.review_decisions import ReviewDecision, carry_out
 from photod.actions.session import acting
+from photod.actions.trash_checks import examine
 from photod.catalog import selection
 from photod.catalog.database import open_catalog
 from photod.cli import photod
@@ -71,7 +71,7 @@ class Household:
                 keeper, *others = self.random.sample(group.members, len(group.members))
                 spares = [examine(catalog, config, other, keeper) for other in others]
                 going = [spare for spare in spares if not spare.held and self.random.random() < 0.8]
-                carry_out(session, Decision(group, keeper, going, different=not going))
+                carry_out(session, ReviewDecision(group, keeper, going, different=not going))
 
     def trash(self):
         self.attempt("trash", "--copies", "--yes")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from photod.actions import packets
+from photod.actions import xmp_writer
 from tests.actions.helpers import copy, interrupted, on_disk
 from tests.photos import photo, save
 
@@ -109,7 +109,7 @@ def test_a_backups_copy_of_the_trash_is_not_taken_for_it(library, before_trashin
 
 def test_emptying_follows_a_sidecar_that_photod_rotated(library):
     keeper = save("cat", library.folder / "cat.webp")
-    (sidecar := library.folder / "cat.xmp").write_bytes(packets.merged(b"", {"dc:subject": ["Tom"]}))
+    (sidecar := library.folder / "cat.xmp").write_bytes(xmp_writer.merged(b"", {"dc:subject": ["Tom"]}))
     for path in (keeper, sidecar):
         copy(path, library.folder / "old" / path.name)
     library.scan()

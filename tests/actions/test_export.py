@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from photod.actions import packets
+from photod.actions import xmp_writer
 from photod.catalog.database import open_catalog
 from photod.media.read import read_photo
 from photod.organize.annotations import add_note
 from tests.actions.helpers import copy, exiftool, names_in, needs_exiftool, on_disk
-from tests.commands import Library
+from tests.commands import Household
 from tests.media.files import dng, encoded
 from tests.photos import exif, photo, save
 
@@ -16,9 +16,9 @@ NOTE = "Ada & <b>/co"
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    library = Library(tmp_path_factory.mktemp("export").resolve())
+    library = Household(tmp_path_factory.mktemp("export").resolve())
     folder = library.folder
-    photo("coffee").save(folder / "a.jpg", xmp=packets.merged(b"", {"dc:subject": ["theirs"], "xmp:Label": "Red"}))
+    photo("coffee").save(folder / "a.jpg", xmp=xmp_writer.merged(b"", {"dc:subject": ["theirs"], "xmp:Label": "Red"}))
     copy(folder / "a.jpg", folder / "same.jpg")
     save(photo("astronaut").rotate(90), folder / "more" / "a.jpg", taken_at="2019:05:01 09:00:00")
     save(photo("rocket").rotate(90, expand=True), folder / "tagged.jpg", orientation=6, camera="X100")
@@ -57,9 +57,9 @@ def test_every_format_comes_out_upright_and_nothing_is_overwritten(library, tmp_
 
 
 def test_a_rating_in_a_sidecar_comes_along(tmp_path):
-    library = Library(tmp_path.resolve())
+    library = Household(tmp_path.resolve())
     save("cat", library.folder / "cat.jpg")
-    (library.folder / "cat.jpg.xmp").write_bytes(packets.merged(b"", {"xmp:Rating": "4"}))
+    (library.folder / "cat.jpg.xmp").write_bytes(xmp_writer.merged(b"", {"xmp:Rating": "4"}))
     library.scan()
     library.run("export", tmp_path / "out")
     assert read_photo(tmp_path / "out/cat.jpg").metadata.rating == 4

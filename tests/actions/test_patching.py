@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from photod.actions import packets
+from photod.actions import xmp_writer
 from photod.actions.patching import CannotPatch, turned_orientation, with_orientation
 from photod.actions.rewrite import reversal, reversed_by
 from photod.media.segments import Segments
@@ -66,7 +66,7 @@ def test_the_index_of_further_pictures_still_finds_them():
 
 
 def test_the_orientation_in_embedded_xmp_follows():
-    old = encoded(SMALL, xmp=packets.oriented_sidecar(packets.EMPTY, 1))
+    old = encoded(SMALL, xmp=xmp_writer.oriented_sidecar(xmp_writer.EMPTY, 1))
     assert parse_xmp(Image.open(io.BytesIO(with_orientation(old, "JPEG", 8))).info["xmp"]).orientation == 8
 
 
@@ -96,18 +96,18 @@ def test_any_change_of_bytes_can_be_reversed(old, new, shared):
 
 @given(st.lists(st.text("<>&\"']] a\né\U0001f600", min_size=1).map(str.strip).filter(bool), unique=True))
 def test_text_stays_text_in_xmp_and_joins_what_was_there(words):
-    first = packets.merged(b"not XML", {"dc:subject": ["old"], "xmp:Rating": "4", "dc:description": "before"})
-    found = parse_xmp(packets.merged(first, {"dc:subject": words, "dc:description": "</rdf:RDF>"}))
+    first = xmp_writer.merged(b"not XML", {"dc:subject": ["old"], "xmp:Rating": "4", "dc:description": "before"})
+    found = parse_xmp(xmp_writer.merged(first, {"dc:subject": words, "dc:description": "</rdf:RDF>"}))
     assert (found.keywords, found.rating, found.caption) == (("old", *words), 4, "</rdf:RDF>")
 
 
 def test_damaged_xmp_is_added_to_or_refused():
-    dice, seed = random.Random(0), packets.merged(b"", {"dc:subject": ["a"], "tiff:Orientation": "1"})
+    dice, seed = random.Random(0), xmp_writer.merged(b"", {"dc:subject": ["a"], "tiff:Orientation": "1"})
     for _ in range(1500):
         data = bytearray(seed)
         for _ in range(dice.randint(1, 3)):
             at = dice.randrange(len(data))
             data[at : at + dice.randint(0, 9)] = dice.choice((b"", b"<", b" ", b":", b"&", dice.randbytes(1)))
-        assert "new" in parse_xmp(packets.merged(bytes(data), {"dc:subject": ["new"]})).keywords
+        assert "new" in parse_xmp(xmp_writer.merged(bytes(data), {"dc:subject": ["new"]})).keywords
         with suppress(CannotPatch):
-            assert parse_xmp(packets.oriented_sidecar(bytes(data), 6)).orientation == 6
+            assert parse_xmp(xmp_writer.oriented_sidecar(bytes(data), 6)).orientation == 6

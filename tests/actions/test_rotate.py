@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from photod.actions import packets
+from photod.actions import xmp_writer
 from photod.media.xmp import read_sidecar
 from tests.actions.helpers import copy, exiftool, interrupted, needs_exiftool, on_disk
 from tests.media.files import dng
@@ -54,7 +54,7 @@ def test_detected_rotations_show_in_other_viewers_and_undo_restores_the_same_byt
 def test_other_formats_get_a_sidecar_once(library):
     webp = save("coffee", library.folder / "a.webp")
     (raw := library.folder / "b.dng").write_bytes(dng(photo("cat")))
-    theirs = packets.merged(b"", {"dc:subject": ["theirs"]})
+    theirs = xmp_writer.merged(b"", {"dc:subject": ["theirs"]})
     (library.folder / "b.xmp").write_bytes(theirs)
     library.scan()
     before = on_disk(library)

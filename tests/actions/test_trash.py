@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from photod.actions.holding import annotations_lost, content_lost
+from photod.actions.trash_checks import annotations_lost, content_lost
 from photod.media.metadata import Metadata
 from tests.actions.helpers import TRASH, copy, interrupted, names_in, on_disk
 from tests.commands import eventually

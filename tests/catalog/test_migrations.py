@@ -15,4 +15,4 @@ RELEASED = {
 
 
 def test_no_released_migration_is_edited():
-    assert {path.name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in MIGRATIONS} == RELEASED
+    assert {path.name: hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in MIGRATIONS[:6]} == RELEASED

@@ -11,10 +11,10 @@ from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 from photod.classify.model import Model
 from photod.duplicates.candidates import MOST_CANDIDATES, shortlist
 from photod.duplicates.compare import Judge
-from photod.duplicates.decide import Decision
 from photod.duplicates.fingerprint import CODE_BYTES, CODE_RADII, fingerprint, index_codes, layout_likeness
-from photod.duplicates.loose import read_shot
 from photod.duplicates.measures import MEASURES
+from photod.duplicates.retake_classifier import RetakeClassifier
+from photod.duplicates.uncatalogued import read_for_comparison
 from photod.features.backends import open_backend
 from photod.media.read import read_photo
 from tests.duplicates.made import before, grainy
@@ -31,12 +31,14 @@ class Bench:
 
     def shot(self, image, suffix="jpg", **fields):
         path = save(image, self.folder / f"{len(list(self.folder.iterdir()))}.{suffix}", **fields)
-        shot = read_shot(path, self.backend, self.model)
+        shot = read_for_comparison(path, self.backend, self.model)
         self.previews[shot.sha256] = read_photo(path).pixels
         return shot
 
     def compare(self, a, b):
-        judge = Judge(self.backend, self.model, Decision.shipped("network"), lambda shot: self.previews[shot.sha256])
+        judge = Judge(
+            self.backend, self.model, RetakeClassifier.shipped("network"), lambda shot: self.previews[shot.sha256]
+        )
         return judge.compare(a, b)
 
 
@@ -170,8 +172,8 @@ def test_a_stored_decision_learns_from_new_verdicts_as_if_it_had_the_old_pairs()
     rng = np.random.default_rng(0)
     measures = rng.normal(size=(600, 3))
     retake = measures @ (2, -1, 0) + rng.logistic(size=600) > 0
-    early = Decision.fit(measures[:300], retake[:300])
-    updated = Decision.from_bytes(early.to_bytes()).updated(measures[300:], retake[300:])
-    whole = Decision.fit(measures, retake).probability(measures)
+    early = RetakeClassifier.fit(measures[:300], retake[:300])
+    updated = RetakeClassifier.from_bytes(early.to_bytes()).updated(measures[300:], retake[300:])
+    whole = RetakeClassifier.fit(measures, retake).probability(measures)
     errors = [np.abs(each.probability(measures) - whole).max() for each in (early, updated)]
     assert errors[1] < min(0.02, errors[0])

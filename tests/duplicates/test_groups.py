@@ -12,14 +12,14 @@ from PIL import ImageEnhance, ImageFilter
 from photod.catalog.groups import Member
 from photod.catalog.pictures import Picture
 from photod.config import Config
+from photod.duplicates.appearance import appearance_of
 from photod.duplicates.groups import form_groups
 from photod.duplicates.keeper import Preferences
-from photod.duplicates.look import look_at
 from photod.media.metadata import Metadata
 from tests.photos import photo, save
 
 PREFERENCES = Preferences(Config(), library_device=1)
-PLAIN = look_at(np.zeros((8, 8, 3), np.uint8))
+PLAIN = appearance_of(np.zeros((8, 8, 3), np.uint8))
 
 
 def member(number, path=None, picture_id=None, device=1, size=1000, **metadata):

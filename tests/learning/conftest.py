@@ -3,14 +3,14 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.commands import Library
+from tests.commands import Household
 from tests.learning.albums import ALBUMS, SHOTS, shot
 from tests.photos import save
 
 
 @pytest.fixture(scope="session")
 def scanned_albums(tmp_path_factory):
-    library = Library(tmp_path_factory.mktemp("albums").resolve())
+    library = Household(tmp_path_factory.mktemp("albums").resolve())
     library.configure("workers = 1")
     for name in ALBUMS:
         for number in range(SHOTS):

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from photod.catalog import passes
+from photod.catalog import retag_jobs
 from photod.catalog.database import open_catalog
 from photod.classify.model import Model
-from photod.duplicates.decide import Decision
+from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.features.signature import Signature
 from photod.pipeline.ingest import Pipeline
 from photod.pipeline.models import current_setup, original_setup
@@ -104,10 +104,10 @@ def test_retagging_that_was_cut_short_is_finished_by_the_next_scan(corrected):
         assert retrain(catalog, corrected.config).version
         with pytest.raises(KeyboardInterrupt):
             retag(catalog, corrected.config, stop)
-        assert passes.owed(catalog)
+        assert retag_jobs.owed(catalog)
     corrected.scan()
     assert_tags_are_current(corrected)
-    assert corrected.query("select * from passes") == []
+    assert corrected.query("select * from retag_jobs") == []
 
 
 def test_a_scan_under_way_follows_a_retraining_and_a_rollback(corrected):
@@ -156,7 +156,7 @@ def test_cameras_and_users_give_orientation_samples_and_photod_does_not(library)
 
 
 def test_verdicts_make_the_retake_decision_stricter_until_rolled_back(albums):
-    decision = Decision.shipped("network")
+    decision = RetakeClassifier.shipped("network")
     # Measures that are unusual in a way the decision is indifferent to, and that make a narrow retake.
     weights, odd = decision.weights[:-1], np.random.default_rng(0).normal(size=len(decision.centre)) * 1.5
     point = odd + weights * (0.3 - decision.weights[-1] - odd @ weights) / (weights @ weights)

@@ -14,15 +14,15 @@ from hypothesis import strategies as st
 
 from photod.catalog import files, pairs, pictures
 from photod.catalog.database import open_catalog
-from photod.catalog.files import Stamp
+from photod.catalog.files import FileStat
 from photod.catalog.pairs import Pair
-from photod.catalog.pictures import Described, Look
+from photod.catalog.pictures import Appearance, PictureRecord
+from photod.features.colour_layout import SIZE
 from photod.features.description import GRID
-from photod.features.gist import SIZE
 from photod.features.signature import CHANNELS, Signature
 from photod.media.metadata import Metadata
 from photod.organize.indexing import organize
-from photod.organize.stretches import REACH
+from photod.organize.sequence_parts import REACH
 
 
 def shot(number, scene, seconds=None, place=(None, None), camera=None):
@@ -31,7 +31,9 @@ def shot(number, scene, seconds=None, place=(None, None), camera=None):
     taken_at = None if seconds is None else (datetime(2020, 1, 1) + timedelta(seconds=seconds)).isoformat()
     metadata = Metadata("JPEG", 4, 3, taken_at, *place, camera)
     sha256 = hashlib.sha256(b"%d" % number).hexdigest()
-    return number, Described(sha256, metadata, Look(number % 7, 0, bytes(64), bytes(SIZE)), 0, 1, summary, b"", b"", {})
+    return number, PictureRecord(
+        sha256, metadata, Appearance(number % 7, 0, bytes(64), bytes(SIZE)), 0, 1, summary, b"", b"", {}
+    )
 
 
 @contextmanager
@@ -43,7 +45,7 @@ def new_catalog():
 def arrive(catalog, shots):
     with catalog.transaction():
         for number, described in shots:
-            stamp = Stamp(1, 1, 1, 1, number)
+            stamp = FileStat(1, 1, 1, 1, number)
             files.put(catalog, None, f"/nowhere/scan{number}.jpg", pictures.save(catalog, described), stamp)
     organize(catalog)
 

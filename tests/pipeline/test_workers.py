@@ -7,8 +7,8 @@ import signal
 import pytest
 
 from photod.catalog.database import open_catalog
-from photod.catalog.files import stamp_of
-from photod.catalog.pictures import Described
+from photod.catalog.files import stat_file
+from photod.catalog.pictures import PictureRecord
 from photod.pipeline.ingest import Pipeline
 from photod.pipeline.models import current_setup
 from photod.pipeline.pool import Pool
@@ -29,14 +29,14 @@ class Poison:
 @pytest.mark.parametrize(("number", "reason"), [(signal.SIGSEGV, "crashed"), (signal.SIGSTOP, "took over 3 s")])
 def test_a_fatal_file_costs_that_file_only(library, number, reason):
     path = str(save("cat", library.folder / "cat.jpg"))
-    good, bad = Read(path, stamp_of(path)), Read(path, stamp_of(path), rotation=Poison(number))
+    good, bad = Read(path, stat_file(path)), Read(path, stat_file(path), rotation=Poison(number))
     pool, results = Pool(current_setup(None, library.config), 1, 3), []
     for task in (good, bad, good):
         pool.submit(task)
     while pool.busy:
         results += pool.collect(0.1)
     pool.close()
-    assert [type(result) for task, result in results if task is good] == [Described, Described]
+    assert [type(result) for task, result in results if task is good] == [PictureRecord, PictureRecord]
     (failure,) = (result for task, result in results if task is bad)
     assert isinstance(failure, Failure)
     assert failure.lasting

@@ -5,10 +5,10 @@ from html.parser import HTMLParser
 
 import pytest
 
-from photod.catalog import library as counts
+from photod.catalog import overview as counts
 from photod.catalog.database import open_catalog
 from tests.actions.helpers import copy
-from tests.commands import Library
+from tests.commands import Household
 from tests.photos import photo, save
 
 ODD = os.fsdecode(b"=1+1 [red]<script>\x1b[2J\n\xff copy.jpg")
@@ -16,7 +16,7 @@ ODD = os.fsdecode(b"=1+1 [red]<script>\x1b[2J\n\xff copy.jpg")
 
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    library = Library(tmp_path_factory.mktemp("report").resolve())
+    library = Household(tmp_path_factory.mktemp("report").resolve())
     copy(save("cat", library.folder / "cat.jpg", taken_at="2019:12:31 23:59:59"), library.folder / ODD)
     save("coffee", library.folder / "trip" / "coffee.jpg", taken_at="2020:01:01 00:00:00")
     save(photo("coffee").resize((540, 360)), library.folder / "small.jpg")

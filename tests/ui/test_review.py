@@ -11,10 +11,10 @@ import pytest
 from photod.catalog.database import open_catalog
 from photod.catalog.selection import Scope
 from photod.ui.review.app import Review
-from photod.ui.review.clerk import Clerk
 from photod.ui.review.queue import Queue
+from photod.ui.review.writer import ReviewWriter
 from tests.actions.helpers import copy, on_disk
-from tests.commands import Library, eventually
+from tests.commands import Household, eventually
 from tests.photos import photo, save
 
 SIMILAR = Scope("similar")
@@ -23,7 +23,7 @@ SIMILAR = Scope("similar")
 @pytest.fixture(scope="module")
 def scanned(tmp_path_factory):
     """In order: four identical cats, a coffee whose small copy alone has GPS, and a retake with a video."""
-    library = Library(tmp_path_factory.mktemp("review").resolve())
+    library = Household(tmp_path_factory.mktemp("review").resolve())
     cat = save("cat", library.folder / "cat.jpg")
     for name in ("[red]cat copy.jpg", "cat copy 2.jpg", "cat copy 3.jpg"):
         copy(cat, library.folder / name)
@@ -48,9 +48,9 @@ def library(scanned):
 @asynccontextmanager
 async def reviewing(library, scope=None, size=(80, 24)):
     """Yields a function that presses keys and returns the text of the screen once their work is done."""
-    with open_catalog(library.catalog) as catalog, closing(Clerk(library.config)) as clerk:  # noqa: SIM117
+    with open_catalog(library.catalog) as catalog, closing(ReviewWriter(library.config)) as writer:  # noqa: SIM117
         with closing(Queue(catalog, library.config, scope or Scope())) as queue:
-            app = Review(catalog, library.config, queue, clerk)
+            app = Review(catalog, library.config, queue, writer)
             async with app.run_test(size=size) as pilot:
 
                 async def press(*keys):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,7 +16,7 @@ Judge = TypeVar("Judge")
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class HeadSamples:
     """Samples for one head."""
 
     features: Array
@@ -43,7 +43,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Learner(Generic[Judge]):
+class Learner[Judge]:
     """How one kind of model is updated and questioned. Updates start from `original`, so they never pile up."""
 
     original: Judge
@@ -53,7 +53,9 @@ class Learner(Generic[Judge]):
     tolerance: float  # points of that which may be lost
 
 
-def try_update(name: str, learner: Learner[Judge], current: Judge, lesson: Lesson) -> tuple[Trial, Judge] | None:
+def try_update[Judge](
+    name: str, learner: Learner[Judge], current: Judge, lesson: HeadSamples
+) -> tuple[Trial, Judge] | None:
     """None where the model in force gets too few fresh samples wrong for an update to prove itself.
 
     Each fresh sample is judged by an update made without it. The update that is returned has seen them all.

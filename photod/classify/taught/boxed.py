@@ -31,7 +31,7 @@ LEAST_SPREAD = 1.0  # cells
 
 
 @dataclass(frozen=True)
-class Example:
+class BoxedExample:
     signature: Signature
     boxes: Sequence[Box]  # on the picture as its signature has it
     present: bool = True  # a photo that shows the thing but has no box only helps to place the boundary
@@ -46,7 +46,7 @@ class _Part:
     present: float
 
 
-def learn_boxed(examples: Sequence[Example], library: Sequence[Signature]) -> Learned:
+def learn_boxed(examples: Sequence[BoxedExample], library: Sequence[Signature]) -> Learned:
     """`library` is a sample of other photos. Most of their cells are presumed not to show the thing."""
     shown = [example for example in examples if example.boxes][-MOST_EXAMPLES:]
     examples = [*shown, *[example for example in examples if not example.boxes][-MOST_EXAMPLES:]]
@@ -68,7 +68,7 @@ def learn_boxed(examples: Sequence[Example], library: Sequence[Signature]) -> Le
     return Learned(rule, methods, expected_recall(sigmoid(SLOPE * (found - boundary))))
 
 
-def _cover(example: Example, part: str) -> Array:
+def _cover(example: BoxedExample, part: str) -> Array:
     """(cells,): how much of each lies in a box of the part, against the best covered cell of that box."""
     cover = np.zeros(GRID * GRID)
     for box in example.boxes:

@@ -19,7 +19,7 @@ class Learned:
     recall: float | None  # the share of such photos that it expects to find; None with one example
 
 
-def pick(losses: Mapping[Choice, Array], margin: float) -> Choice:
+def pick[Choice](losses: Mapping[Choice, Array], margin: float) -> Choice:
     """From each choice's loss on each left-out example. The first choice is the usual best.
 
     A few examples often favour another by chance, so it must win by `margin` and by two standard errors more.

@@ -14,16 +14,16 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
 
-from photod.actions.decide import Decision
+from photod.actions.review_decisions import ReviewDecision
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group
 from photod.config import Config
 from photod.ui import report
 from photod.ui.review.cards import Card
-from photod.ui.review.clerk import Clerk, Outcome
-from photod.ui.review.desk import Desk
 from photod.ui.review.help import Help
+from photod.ui.review.marks import GroupMarks
 from photod.ui.review.queue import Queue
+from photod.ui.review.writer import ReviewOutcome, ReviewWriter
 from photod.ui.text import counted, file_size, printable
 
 _MOST_CARDS, _NARROWEST_CARD = 4, 26
@@ -35,7 +35,7 @@ _KEYS = (
 
 
 class Done(Message):
-    def __init__(self, outcome: Future[Outcome]) -> None:
+    def __init__(self, outcome: Future[ReviewOutcome]) -> None:
         super().__init__()
         self.outcome = outcome
 
@@ -67,14 +67,16 @@ class Review(App[None]):
         Binding("q,Q,ctrl+c", "quit"),
     ]
 
-    def __init__(self, catalog: Catalog, config: Config, queue: Queue, clerk: Clerk, blocks: bool = False) -> None:
+    def __init__(
+        self, catalog: Catalog, config: Config, queue: Queue, writer: ReviewWriter, blocks: bool = False
+    ) -> None:
         super().__init__()
-        self._catalog, self._config, self._queue, self._clerk = catalog, config, queue, clerk
+        self._catalog, self._config, self._queue, self._writer = catalog, config, queue, writer
         self._cards = [Card(blocks) for _ in range(_MOST_CARDS)]
         self._heading, self._end, self._status = Static(id="heading"), Static(id="end"), Static(id="status")
         self._row = Horizontal(*self._cards, id="cards")
-        self.desk: Desk | None = None
-        self.history: list[tuple[Group, Future[Outcome]]] = []
+        self.marks: GroupMarks | None = None
+        self.history: list[tuple[Group, Future[ReviewOutcome]]] = []
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, self._row, self._end, self._status, Static(_KEYS, id="keys"))
@@ -88,7 +90,7 @@ class Review(App[None]):
         self.call_after_refresh(self._draw)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.desk is not None or action in ("undo", "help", "quit")
+        return self.marks is not None or action in ("undo", "help", "quit")
 
     async def _take_next(self) -> None:
         if (group := self._queue.current()) is None:
@@ -96,7 +98,7 @@ class Review(App[None]):
                 await asyncio.wrap_future(self.history[-1][1])
             self._queue.refill()
             group = self._queue.current()
-        self.desk = Desk(self._catalog, self._config, group) if group else None
+        self.marks = GroupMarks(self._catalog, self._config, group) if group else None
         self._draw()
         self._look_ahead()
 
@@ -112,23 +114,23 @@ class Review(App[None]):
         return max(1, min(count, _MOST_CARDS, self.size.width // _NARROWEST_CARD))
 
     def _draw(self) -> None:
-        desk = self.desk
-        self._row.display, self._end.display = desk is not None, desk is None
-        if desk is None:
+        marks = self.marks
+        self._row.display, self._end.display = marks is not None, marks is None
+        if marks is None:
             self._heading.update(self.TITLE)
             self._end.update(f"No more groups.\n\n{self.summary()}")
             return
-        count = len(desk.members)
+        count = len(marks.members)
         across = self._across(count)
-        first = min(desk.cursor // across * across, count - across)
+        first = min(marks.cursor // across * across, count - across)
         for place, card in enumerate(self._cards, first):
             card.display = place < first + across
             if card.display:
-                card.show(desk, place, self._queue.picture(desk.members[place]), self.size.width // across)
-                desk.seen.add(place)
+                card.show(marks, place, self._queue.picture(marks.members[place]), self.size.width // across)
+                marks.seen.add(place)
         photos = f"photos {first + 1}-{first + across} of {count}" if across < count else counted(count, "photo")
         number, total = len(self.history) + 1, len(self.history) + len(self._queue)
-        kind = report.HEADINGS[desk.group.kind]
+        kind = report.HEADINGS[marks.group.kind]
         self._heading.update(f" [b]{kind}[/]  ·  group {number:,} of {total:,}  ·  {photos}", layout=False)
 
     def summary(self) -> str:
@@ -140,45 +142,45 @@ class Review(App[None]):
     def _say(self, text: str, style: str = "") -> None:
         self._status.update(Content.styled(printable(text), style), layout=False)
 
-    def _tell(self, outcome: Outcome) -> None:
+    def _tell(self, outcome: ReviewOutcome) -> None:
         self._say(" ".join(outcome.problems) or outcome.message, "bold $error" if outcome.problems else "")
 
-    async def _move_on(self, desk: Desk, outcome: Future[Outcome]) -> None:
-        self.history.append((desk.group, outcome))
+    async def _move_on(self, marks: GroupMarks, outcome: Future[ReviewOutcome]) -> None:
+        self.history.append((marks.group, outcome))
         outcome.add_done_callback(lambda _: self.post_message(Done(outcome)))
-        self._queue.advance(desk.group)
+        self._queue.advance(marks.group)
         await self._take_next()
 
     async def on_done(self, done: Done) -> None:
         if any(outcome is done.outcome for _, outcome in self.history):
             self._tell(done.outcome.result())
-        if self.desk and self._queue.current() != self.desk.group:  # some of it went along, as companions
+        if self.marks and self._queue.current() != self.marks.group:  # some of it went along, as companions
             await self._take_next()
 
     async def action_accept(self) -> None:
-        assert self.desk
-        if (unseen := self.desk.first_unseen()) is not None:
-            self.desk.cursor = unseen
+        assert self.marks
+        if (unseen := self.marks.first_unseen()) is not None:
+            self.marks.cursor = unseen
             self._say("More of this group. Enter accepts once you have seen them all.")
             self._draw()
         else:
-            await self._move_on(self.desk, self._clerk.decide(self.desk.decision()))
+            await self._move_on(self.marks, self._writer.decide(self.marks.decision()))
 
     async def action_keep_all(self, different: bool = False) -> None:
-        assert self.desk
-        decision = Decision(self.desk.group, self.desk.members[self.desk.keeper], different=different)
-        await self._move_on(self.desk, self._clerk.decide(decision))
+        assert self.marks
+        decision = ReviewDecision(self.marks.group, self.marks.members[self.marks.keeper], different=different)
+        await self._move_on(self.marks, self._writer.decide(decision))
 
     async def action_skip(self) -> None:
-        assert self.desk
-        await self._move_on(self.desk, self._clerk.skip(self.desk.group.id))
+        assert self.marks
+        await self._move_on(self.marks, self._writer.skip(self.marks.group.id))
 
     async def action_undo(self) -> None:
         if not self.history:
             self._say("Nothing to undo in this review. `photod undo` reaches earlier ones.")
             return
         group, done = self.history[-1]
-        outcome = await asyncio.wrap_future(self._clerk.undo(group.id, done))
+        outcome = await asyncio.wrap_future(self._writer.undo(group.id, done))
         self._tell(outcome)
         if not outcome.problems:
             self.history.pop()
@@ -186,24 +188,24 @@ class Review(App[None]):
             await self._take_next()
 
     def action_pick(self, place: int | None = None) -> None:
-        assert self.desk
-        if (place or 0) < len(self.desk.members):
-            self.desk.pick(self.desk.cursor if place is None else place)
+        assert self.marks
+        if (place or 0) < len(self.marks.members):
+            self.marks.pick(self.marks.cursor if place is None else place)
             self._draw()
 
     def action_move(self, step: int) -> None:
-        assert self.desk
-        self.desk.cursor = (self.desk.cursor + step) % len(self.desk.members)
+        assert self.marks
+        self.marks.cursor = (self.marks.cursor + step) % len(self.marks.members)
         self._draw()
 
     def action_mark(self) -> None:
-        assert self.desk
-        self._say(self.desk.toggle() or "")
+        assert self.marks
+        self._say(self.marks.toggle() or "")
         self._draw()
 
     def action_open(self) -> None:
-        assert self.desk
-        path, quiet = self.desk.members[self.desk.cursor].path, subprocess.DEVNULL
+        assert self.marks
+        path, quiet = self.marks.members[self.marks.cursor].path, subprocess.DEVNULL
         try:
             subprocess.Popen(["xdg-open", path], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
         except OSError:

@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from photod.ui import report
-from photod.ui.review.desk import Desk
+from photod.ui.review.marks import GroupMarks
 from photod.ui.review.pictures import Blocks, Picture, picture_widget
 from photod.ui.text import file_size, printable
 
@@ -38,15 +38,15 @@ class Card(Vertical):
         if isinstance(self._picture, Blocks):
             self._picture.prepare(picture, width - _BORDERS)
 
-    def show(self, desk: Desk, place: int, picture: Picture, width: int) -> None:
+    def show(self, marks: GroupMarks, place: int, picture: Picture, width: int) -> None:
         self.styles.width, width = width, width - _BORDERS
-        member, kept = desk.members[place], desk.is_kept(place)
-        self.border_title = f"{place + 1}  {'KEEPER' if place == desk.keeper else 'keep' if kept else 'trash'}"
+        member, kept = marks.members[place], marks.is_kept(place)
+        self.border_title = f"{place + 1}  {'KEEPER' if place == marks.keeper else 'keep' if kept else 'trash'}"
         self.set_class(kept, "kept")
-        self.set_class(place == desk.cursor, "current")
+        self.set_class(place == marks.cursor, "current")
         if self._picture.image is not picture:
             self._picture.image = picture
-        sharpness = desk.relative_sharpness(member)
+        sharpness = marks.relative_sharpness(member)
         filled = round(_BAR * sharpness)
         lines = [
             (_end_of(printable(member.path.name), width), "bold"),
@@ -56,8 +56,8 @@ class Card(Vertical):
             (f"sharpness {'━' * filled}{'╌' * (_BAR - filled)} {sharpness:.0%}", ""),
         ]
         self._facts.update(Content("\n").join(Content.styled(*line) for line in lines), layout=False)
-        notes = desk.warnings(place) + ([] if picture else ["cannot be read now"])
-        remark = Content.styled(printable(desk.remark(place)), "$text-primary")
+        notes = marks.warnings(place) + ([] if picture else ["cannot be read now"])
+        remark = Content.styled(printable(marks.remark(place)), "$text-primary")
         self._notes.update(Content("\n").join([remark, Content(printable("; ".join(notes)))]), layout=False)
 
 

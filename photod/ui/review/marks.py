@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from photod.actions.decide import Decision, copies_that_follow
-from photod.actions.holding import Spare, examine
+from photod.actions.review_decisions import ReviewDecision, copies_that_follow
+from photod.actions.trash_checks import TrashCandidate, examine
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
 from photod.config import Config
@@ -11,7 +11,7 @@ from photod.ui.report import difference
 from photod.ui.text import counted
 
 
-class Desk:
+class GroupMarks:
     """Members are known by their place in the group, which stays the same when another becomes the keeper."""
 
     def __init__(self, catalog: Catalog, config: Config, group: Group) -> None:
@@ -22,12 +22,12 @@ class Desk:
         self._marks: dict[int, bool] = {}
 
         @cache  # a group may have hundreds of files, of which a few are on the screen
-        def spare(place: int, keeper: int) -> Spare:
+        def spare(place: int, keeper: int) -> TrashCandidate:
             return examine(catalog, config, self.members[place], self.members[keeper], group.kind == "copy")
 
         self._spare = spare
 
-    def spare(self, place: int) -> Spare:
+    def spare(self, place: int) -> TrashCandidate:
         return self._spare(place, self.keeper)
 
     def is_kept(self, place: int) -> bool:
@@ -65,13 +65,15 @@ class Desk:
         return [*warnings, f"goes with {', '.join(along)}"] if along and not spare.bar else warnings
 
     def relative_sharpness(self, member: Member) -> float:
-        return member.picture.look.sharpness / (max(other.picture.look.sharpness for other in self.members) or 1)
+        return member.picture.appearance.sharpness / (
+            max(other.picture.appearance.sharpness for other in self.members) or 1
+        )
 
     def first_unseen(self) -> int | None:
         """No edit or retake may go that was never on the screen."""
         unseen = (place for place in range(len(self.members)) if place not in self.seen)
         return next(unseen, None) if self.group.kind == "similar" else None
 
-    def decision(self) -> Decision:
+    def decision(self) -> ReviewDecision:
         going = [self.spare(place) for place in range(len(self.members)) if not self.is_kept(place)]
-        return Decision(self.group, self.members[self.keeper], going)
+        return ReviewDecision(self.group, self.members[self.keeper], going)

@@ -61,7 +61,9 @@ def _strips(image: Picture, width: int, height: int, backdrop: Style) -> list[St
     pixels = np.asarray(ImageOps.posterize(image.resize((columns, 2 * rows), Image.Resampling.BOX), 6)).astype(int)
     colours = (pixels @ (2**16, 2**8, 1)).tolist()
     left, right = (Segment(" " * gap, backdrop) for gap in ((width - columns) // 2, (width - columns + 1) // 2))
-    lines = [Strip([left, *map(_cell, *colours[2 * row : 2 * row + 2]), right], width) for row in range(rows)]
+    lines = [
+        Strip([left, *map(_cell, *colours[2 * row : 2 * row + 2], strict=False), right], width) for row in range(rows)
+    ]
     return [blank] * ((height - rows) // 2) + lines + [blank] * ((height - rows + 1) // 2)
 
 

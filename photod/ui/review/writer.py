@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from photod.actions.decide import Decision, carry_out
+from photod.actions.review_decisions import ReviewDecision, carry_out
 from photod.actions.session import Session, acting
 from photod.actions.undo import undo
 from photod.catalog import journal, verdicts
@@ -15,7 +15,7 @@ from photod.ui.text import counted, file_size
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReviewOutcome:
     message: str = ""
     problems: tuple[str, ...] = ()
     action_id: int | None = None
@@ -23,30 +23,30 @@ class Outcome:
     size: int = 0
 
 
-class Clerk:
+class ReviewWriter:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._thread = ThreadPoolExecutor(1)
 
-    def decide(self, decision: Decision) -> Future[Outcome]:
+    def decide(self, decision: ReviewDecision) -> Future[ReviewOutcome]:
         return self._submit(lambda session: _decide(session, decision))
 
-    def skip(self, group_id: int) -> Future[Outcome]:
-        def skip(session: Session) -> Outcome:
+    def skip(self, group_id: int) -> Future[ReviewOutcome]:
+        def skip(session: Session) -> ReviewOutcome:
             verdicts.skip(session.catalog, group_id)
-            return Outcome("Skipped.")
+            return ReviewOutcome("Skipped.")
 
         return self._submit(skip)
 
-    def undo(self, group_id: int, done: Future[Outcome]) -> Future[Outcome]:
+    def undo(self, group_id: int, done: Future[ReviewOutcome]) -> Future[ReviewOutcome]:
         return self._submit(lambda session: _undo(session, group_id, done.result()))
 
     def close(self) -> None:
         """Waits for what was asked."""
         self._thread.shutdown()
 
-    def _submit(self, job: Callable[[Session], Outcome]) -> Future[Outcome]:
-        def run() -> Outcome:
+    def _submit(self, job: Callable[[Session], ReviewOutcome]) -> Future[ReviewOutcome]:
+        def run() -> ReviewOutcome:
             try:
                 with (
                     open_catalog(self._config.catalog) as catalog,
@@ -54,12 +54,12 @@ class Clerk:
                 ):
                     return job(session)
             except (PhotodError, OSError) as error:
-                return Outcome(problems=(str(error),))
+                return ReviewOutcome(problems=(str(error),))
 
         return self._thread.submit(run)
 
 
-def _decide(session: Session, decision: Decision) -> Outcome:
+def _decide(session: Session, decision: ReviewDecision) -> ReviewOutcome:
     mover, name = carry_out(session, decision), decision.keeper.path.name
     count, size = len(mover.moved), sum(entry.size for entry in mover.moved)
     if decision.going:
@@ -71,18 +71,18 @@ def _decide(session: Session, decision: Decision) -> Outcome:
         action, message = f"keep all in the group of {name}", "Kept them all."
     session.conclude(action)
     problems = tuple(f"{path.name} was not trashed: {reason}." for path, reason in mover.held)
-    return Outcome(message, problems, session.action_id if session.begun else None, count, size)
+    return ReviewOutcome(message, problems, session.action_id if session.begun else None, count, size)
 
 
-def _undo(session: Session, group_id: int, done: Outcome) -> Outcome:
+def _undo(session: Session, group_id: int, done: ReviewOutcome) -> ReviewOutcome:
     verdicts.unskip(session.catalog, [group_id])
     if done.action_id is None:
-        return Outcome("Back one group.")
+        return ReviewOutcome("Back one group.")
     last = journal.newest_first(session.catalog, 1)
     if not last or last[0].id > done.action_id:
-        return Outcome(problems=("Another command has acted since; see `photod undo --list`.",))
+        return ReviewOutcome(problems=("Another command has acted since; see `photod undo --list`.",))
     if last[0].id < done.action_id:
-        return Outcome("That had been undone already.")
+        return ReviewOutcome("That had been undone already.")
     undone = undo(session.catalog, last[0])
     emptied = " The trash has been emptied since, so no file came back." if undone.deleted else ""
-    return Outcome(f"Undid: {last[0].description}.{emptied}", tuple(undone.problems))
+    return ReviewOutcome(f"Undid: {last[0].description}.{emptied}", tuple(undone.problems))
