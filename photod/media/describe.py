@@ -70,6 +70,10 @@ def describe(found: Found) -> Metadata:
         keywords=distinct([*xmp.keywords, *iptc.keywords, *windows_keywords]),
         faces=xmp.faces,
         rating=xmp.rating or (stars if stars in range(1, 6) else None),
+        exposure_time=exif.quantity(Base.ExposureTime),
+        f_number=exif.quantity(Base.FNumber),
+        iso=round(exif.quantity(Base.ISOSpeedRatings) or 0) or None,
+        flash=exif.flash,
     )
 
 

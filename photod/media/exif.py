@@ -92,6 +92,16 @@ class Exif:
         """Writers disagree on which of the two directories a tag belongs in."""
         return self.shot.text(tag) or self.main.text(tag)
 
+    def quantity(self, tag: int) -> float | None:
+        """A positive number, to six digits. Cameras write 0 or 0/0 for a setting that they do not know."""
+        numbers = self.shot.numbers(tag) or self.main.numbers(tag)
+        return float(f"{numbers[0]:.6g}") if numbers and 0 < numbers[0] < math.inf else None
+
+    @property
+    def flash(self) -> bool | None:
+        state = self.shot.integer(Base.Flash)
+        return None if state is None else bool(state & 1)
+
     @property
     def orientation(self) -> int | None:
         value = self.main.integer(Base.Orientation)

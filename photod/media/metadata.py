@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Metadata:
-    format: str  # by content: JPEG, HEIF, AVIF, PNG, WEBP, TIFF or RAW
+    format: str  # by content: JPEG, HEIF, AVIF, PNG, WEBP, TIFF or RAW; for a video MP4, AVI, MKV, MTS, MPEG or WMV
     width: int  # as displayed, after the file's own orientation
     height: int
-    taken_at: str | None = None  # 2024-05-01T09:00:00, then fraction and offset where known
+    # 2024-05-01T09:00:00, then fraction and offset where known. A closing Z marks UTC, with the local zone unknown.
+    taken_at: str | None = None
     lat: float | None = None
     lon: float | None = None
     camera: str | None = None
@@ -27,3 +28,8 @@ class Metadata:
     keywords: tuple[str, ...] = ()
     faces: tuple[str, ...] = ()  # the names on face regions
     rating: int | None = None
+    exposure_time: float | None = None  # in seconds
+    f_number: float | None = None
+    iso: int | None = None
+    flash: bool | None = None  # whether it fired
+    duration: float | None = None  # a video's length in seconds; None for a still
