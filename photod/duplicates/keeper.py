@@ -1,17 +1,13 @@
-"""Which file of a group to keep, and why."""
+"""Which of a picture's copies to keep, and why."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from photod.catalog.groups import Choice, Member
 from photod.config import Config
-
-# What counts for a file, weightiest first: the reason to give where this decides, and a value where more is better.
-Merits = list[tuple[str, Any]]
+from photod.duplicates.ranking import Merits
 
 _NAMED_AS_COPY = re.compile(r"\bcopy\b|\bkopie\b|\bcopie\b|\bcopia\b|\(\d+\)$|~\d+$", re.IGNORECASE)
 _REMOVABLE = (Path("/media"), Path("/run/media"))
@@ -56,26 +52,3 @@ def merits_among_copies(member: Member, preferences: Preferences, chosen: dict[i
         ("the largest file", member.size),
         ("not named as a copy", not _NAMED_AS_COPY.search(path.stem)),
     ]
-
-
-def merits_among_similar(member: Member, choice_order: int) -> Merits:
-    metadata, appearance = member.picture.metadata, member.picture.appearance
-    sharp = math.log(appearance.sharpness + 1e-3)
-    exposed = -2 * appearance.clipped
-    large = math.log(metadata.width * metadata.height) / 2
-    return [
-        ("you chose it", choice_order),
-        ("the camera's original", metadata.camera_original),
-        ("the best in sharpness, exposure and size", round(sharp + exposed + large, 3)),
-    ]
-
-
-def ranked(merits: Iterable[tuple[Member, Merits]]) -> list[tuple[Member, Merits]]:
-    """Best first. Ties go by hash and then by path, never by arrival."""
-    settled = sorted(merits, key=lambda item: (item[0].picture.sha256, len(item[0].path.parts), item[0].path))
-    return sorted(settled, key=lambda item: [value for _, value in item[1]], reverse=True)
-
-
-def reason(keeper: Merits, runner_up: Merits) -> str:
-    deciding = (why for (why, ours), (_, theirs) in zip(keeper, runner_up, strict=True) if ours != theirs)
-    return next(deciding, "as good as the others")

@@ -1,0 +1,40 @@
+"""Groups of edits and retakes. The best photo takes those that it was itself paired with, so likeness never chains."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from photod.catalog.groups import Choice, Group, Member
+from photod.duplicates.copy_groups import Copies
+from photod.duplicates.ranking import Adjacency, Merits, adjacency, group_of, ranked, stars
+
+
+def similar_groups(
+    photos: Sequence[Copies], alike: Iterable[tuple[int, int]], apart: Adjacency, choices: Iterable[Choice]
+) -> Iterator[Group]:
+    """Group photos, each of which takes part as the best of its copies."""
+    chosen = {choice.picture_id: choice.order for choice in choices if choice.kind == "similar"}
+    best_of = {id_: photo.best.picture.id for photo in photos for id_ in photo.picture_ids}
+
+    def between_best(pairs: Iterable[tuple[int, int]]) -> Adjacency:
+        return adjacency((best_of[a], best_of[b]) for a, b in pairs if a in best_of and b in best_of)
+
+    merits = (
+        (photo.best, merits_among_similar(photo.best, max(chosen.get(id_, 0) for id_ in photo.picture_ids)))
+        for photo in photos
+    )
+    ranks = {rank[0].picture.id: rank for rank in ranked(merits)}
+    for star in stars(list(ranks), between_best(alike), between_best((a, b) for a in apart for b in apart[a])):
+        if len(star) > 1:
+            yield group_of("similar", [ranks[id_] for id_ in star])
+
+
+def merits_among_similar(member: Member, choice_order: int) -> Merits:
+    metadata, appearance = member.picture.metadata, member.picture.appearance
+    sharp = math.log(appearance.sharpness + 1e-3)
+    exposed = -2 * appearance.clipped
+    large = math.log(metadata.width * metadata.height) / 2
+    return [
+        ("you chose it", choice_order),
+        ("the camera's original", metadata.camera_original),
+        ("the best in sharpness, exposure and size", round(sharp + exposed + large, 3)),
+    ]
