@@ -4,36 +4,21 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
-from photod.errors import PhotodError
 from photod.features.basis import shipped_basis
 from photod.features.description import GRID, Description, Floats, Pixels
 from photod.features.resize import squared
+from photod.features.runtime import open_session
 from photod.features.signature import Signature
 
 PATCH = 14
-_SLOWER_FUSED = ["SkipLayerNormFusion"]
 
 
 class Network:
     name = "network"
 
     def __init__(self, graph: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # the pipeline runs a worker per core
-        # Without VNNI, x86 adds products of unsigned and signed bytes in 16 bits, which saturate. The exact way is
-        # slower, and ONNX Runtime takes it when asked even where there is no need.
-        options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
-        options.log_severity_level = 3
-        try:
-            self._session = onnxruntime.InferenceSession(
-                graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
-            )
-        except Exception as error:  # ONNX Runtime's errors have no base class of their own
-            raise PhotodError(
-                f"the converted model {graph} is damaged; delete it, and photod makes it again"
-            ) from error
+        self._session = open_session(graph)
 
     def describe(self, pixels: Pixels) -> Description:
         square = squared(pixels, GRID * PATCH)
@@ -48,10 +33,6 @@ class Network:
 
     def sign(self, description: Description) -> Signature:
         return shipped_basis(self.name).sign(description)
-
-
-def _has_vnni() -> bool:
-    return any(cv2.checkHardwareSupport(flag) for flag in range(256) if "VNNI" in cv2.getHardwareFeatureName(flag))
 
 
 def _light(square: Pixels) -> Floats:
