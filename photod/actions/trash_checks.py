@@ -13,8 +13,9 @@ from photod.catalog.files import stat_file
 from photod.catalog.groups import Member
 from photod.config import Config
 from photod.duplicates.keeper import GOOD_QUALITY, is_under
+from photod.media.companions import CompanionFinder
 from photod.media.metadata import Metadata
-from photod.media.names import companions, is_photo_name, is_raw_name, is_video_name
+from photod.media.names import is_photo_name, is_raw_name, is_video_name
 
 _SAME_PLACE = 2e-5  # degrees, about 2 m: programs round when they write a position again
 _SHARED_NAME = 46  # photos whose names agree this far can share a Google Takeout sidecar
@@ -80,6 +81,10 @@ def within_reach(config: Config, keeper: Path, spare: Path) -> bool:
     """A keeper on another file system may be on a card or a borrowed disk, or the spare may be its backup."""
     file_stats = stat_file(keeper), stat_file(spare)
     return is_under(keeper, config.prefer) or len({file_stat.device for file_stat in file_stats if file_stat}) < 2
+
+
+def companions(path: Path) -> list[Path]:
+    return [companion.path for companion in CompanionFinder().companions(path)]
 
 
 def whole_shot(path: Path) -> set[Path]:

@@ -1,8 +1,6 @@
 """Reading the XMP and Google Takeout files beside photos."""
 
 import json
-import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -11,31 +9,19 @@ from typing import Any
 
 from photod.catalog.timeline import Sidecar
 from photod.errors import UnreadablePhoto
+from photod.media.companions import CompanionFinder
 from photod.media.digest import open_regular
-from photod.media.names import describing_names
 from photod.media.values import distinct, position
 from photod.media.xmp import read_sidecar
 
-_WORTH_LISTING = 12  # photos in one folder; for fewer, asking after each name is quicker
 _MAX_JSON_BYTES = 2**20
 
 
 def sidecars_of(paths: Sequence[str]) -> Iterator[Sidecar | None]:
     """For each photo, all that its sidecars say."""
-    folders = [path.rpartition("/")[0] + "/" for path in paths]
-    listings = {folder: _listing(folder) for folder, count in Counter(folders).items() if count >= _WORTH_LISTING}
-    for path, folder in zip(paths, folders, strict=True):
-        listing = listings.get(folder)
-        names = describing_names(Path(path)) if listing is None or listing else []
-        found = [name for name in names if (name in listing if listing else os.access(folder + name, os.F_OK))]
-        yield _joined(list(filter(None, (_read(Path(folder + name)) for name in dict.fromkeys(found)))))
-
-
-def _listing(folder: str) -> set[str]:
-    try:
-        return {name for name in os.listdir(folder) if name.endswith((".xmp", ".XMP", ".json"))}  # noqa: PTH208
-    except OSError:
-        return set()
+    finder = CompanionFinder()
+    for path in paths:
+        yield _joined(list(filter(None, (_read(sidecar.path) for sidecar in finder.describing(Path(path))))))
 
 
 def _read(path: Path) -> Sidecar | None:
