@@ -21,6 +21,11 @@ def to_srgb(pixels: _Pixels, profile: bytes | None) -> _Pixels:
     return conversion(pixels) if conversion else pixels
 
 
+def changes_colours(profile: bytes) -> bool:
+    """Whether an RGB profile is usable, and not sRGB under some name."""
+    return _rgb_conversion(profile) is not None
+
+
 @lru_cache(maxsize=16)
 def transform_from(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     """None if the profile is damaged or for another kind of picture."""

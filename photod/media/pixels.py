@@ -34,9 +34,9 @@ def turn_image(image: Image.Image, orientation: int | None) -> Image.Image:
     return image.transpose(_TRANSPOSITIONS[orientation]) if orientation in _TRANSPOSITIONS else image
 
 
-def turn(pixels: Pixels, orientation: int | None) -> Pixels:
+def turn[Sample: (np.uint8, np.uint16)](pixels: NDArray[Sample], orientation: int | None) -> NDArray[Sample]:
     turned = cv2.transpose(pixels) if (orientation or 1) > 4 else pixels
-    return np.asarray(cv2.flip(turned, _FLIPS[orientation]) if orientation in _FLIPS else turned, np.uint8)
+    return np.asarray(cv2.flip(turned, _FLIPS[orientation]) if orientation in _FLIPS else turned, pixels.dtype)
 
 
 def shrink(pixels: Pixels, side: int) -> Pixels:
