@@ -51,6 +51,10 @@ def camera_name(make: str | None, model: str | None) -> str | None:
     return model if brand.split()[0].lower() in model.lower() else f"{brand} {model}"
 
 
+def is_phone(camera: str) -> bool:
+    return bool(_PHONES.search(camera))
+
+
 def is_boilerplate(caption: str, exif: Exif) -> bool:
     """Whether a caption is what a camera writes in every file, such as `OLYMPUS DIGITAL CAMERA`."""
     if caption in (exif.text(Base.Make), exif.text(Base.Model)):
@@ -64,7 +68,7 @@ def senses_orientation(exif: Exif, camera: str | None, taken_at: str | None) -> 
         return False
     if exif.shot.data(Base.FileSource) in _FILM_OR_PRINT_SCANNER:
         return False
-    if _PHONES.search(camera) or _SENSING_LINES.search(camera):
+    if is_phone(camera) or _SENSING_LINES.search(camera):
         return True
     # The version dates the camera, which the date does not when an old camera is still in use.
     version = exif.text(Base.ExifVersion)

@@ -1,4 +1,4 @@
-"""Colours from a file's ICC profile to sRGB."""
+"""Colours from a file's ICC profile, or from a video's high dynamic range, to sRGB."""
 
 import io
 from collections.abc import Callable
@@ -10,9 +10,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
 _Pixels = NDArray[np.uint8]
+_Floats = NDArray[np.floating]
 _Conversion = Callable[[_Pixels], _Pixels]
 
 _WHITE = 32767  # in linear light, leaving room in 16 bits
+_HDR_WHITE_NITS = 203  # a white page in an HDR picture: ITU-R BT.2408
+_KNEE = 0.6  # of white; brighter light is compressed, so that highlights keep some detail
+_BT2020_TO_SRGB = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 
 
@@ -61,8 +65,7 @@ def _matrix_conversion(source: ImageCms.ImageCmsProfile, exact: _Conversion) -> 
     matrix = np.linalg.solve(np.asarray(_primaries(_SRGB)), primaries).astype(np.float32)
     greys = exact(np.arange(256, dtype=np.uint8).repeat(3).reshape(1, 256, 3))[0, :, 1]
     to_linear = np.rint(_linear_light(greys / 255) * _WHITE).astype(np.uint16)
-    midpoints = _linear_light((np.arange(255) + 0.5) / 255) * _WHITE
-    from_linear = np.searchsorted(midpoints, np.arange(2**16)).astype(np.uint8)
+    from_linear = _encoded(np.arange(2**16) / _WHITE)
     return lambda pixels: np.asarray(cv2.LUT(cv2.transform(cv2.LUT(pixels, to_linear), matrix), from_linear), np.uint8)
 
 
@@ -75,5 +78,28 @@ def _primaries(source: ImageCms.ImageCmsProfile) -> NDArray[np.float64] | None:
     return np.array(columns).T if len(columns) == 3 else None
 
 
-def _linear_light(srgb: NDArray[np.floating]) -> NDArray[np.floating]:
+def _linear_light(srgb: _Floats) -> _Floats:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def _encoded(light: _Floats) -> _Pixels:
+    midpoints = _linear_light((np.arange(255) + 0.5) / 255)
+    return np.searchsorted(midpoints, light).astype(np.uint8)
+
+
+def from_hdr(pixels: _Pixels, nits_of: Callable[[_Floats], _Floats]) -> _Pixels:
+    """BT.2100 pixels, as phones film them. FFmpeg's own mapping takes three seconds to set up."""
+    light = (nits_of(np.arange(256) / 255) / _HDR_WHITE_NITS)[pixels] @ _BT2020_TO_SRGB.T
+    return _encoded(np.where(light < _KNEE, light, _KNEE + (1 - _KNEE) * np.tanh((light - _KNEE) / (1 - _KNEE))))
+
+
+def hlg_light(signal: _Floats) -> _Floats:
+    """Hybrid log-gamma to nits on a screen of 1,000, with the system gamma applied to each channel."""
+    scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
+    return 1000 * scene**1.2
+
+
+def pq_light(signal: _Floats) -> _Floats:
+    """The perceptual quantiser of SMPTE ST 2084 to nits."""
+    root = signal ** (1 / 78.84375)
+    return 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593017578125)

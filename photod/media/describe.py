@@ -24,8 +24,10 @@ class Found:
     xmp: bytes = b""
     iptc: bytes = b""
     caption: str | None = None  # from a field of the format's own
-    camera: str | None = None  # these two for formats older than EXIF
+    camera: str | None = None  # these four for formats without EXIF
     taken_at: str | None = None
+    position: tuple[float, float] | None = None
+    keywords: tuple[str, ...] = ()
     camera_layout: bool = False  # the container is built as cameras build it
     bit_depth: int = 8
     pages: int = 1
@@ -33,6 +35,7 @@ class Found:
     has_video: bool = False
     has_layers: bool = False
     quality: int | None = None
+    duration: float | None = None
 
 
 def describe(found: Found) -> Metadata:
@@ -40,7 +43,7 @@ def describe(found: Found) -> Metadata:
     iptc = parse_iptc(found.iptc) if found.iptc else Xmp()
     camera = camera_name(exif.text(Base.Make), exif.text(Base.Model)) or found.camera
     taken_at = exif.taken_at or found.taken_at
-    lat, lon = exif.position or (xmp.lat, xmp.lon)
+    lat, lon = exif.position or found.position or (xmp.lat, xmp.lon)
     orientation = found.orientation if found.orientation in range(1, 9) else exif.orientation
     captions = [*xmp.captions, *iptc.captions, exif.text(Base.ImageDescription), found.caption]
     captions += map(exif.windows_text, (Base.XPTitle, Base.XPComment, Base.XPSubject))
@@ -67,14 +70,22 @@ def describe(found: Found) -> Metadata:
         xmp_date=xmp.date or iptc.date,
         caption=joined(caption for caption in captions if caption and not is_boilerplate(caption, exif)),
         credits=distinct([*xmp.credits, *iptc.credits, exif.text(Base.Artist), exif.text(Base.Copyright)]),
-        keywords=distinct([*xmp.keywords, *iptc.keywords, *windows_keywords]),
+        keywords=distinct([*xmp.keywords, *iptc.keywords, *windows_keywords, *found.keywords]),
         faces=xmp.faces,
         rating=xmp.rating or (stars if stars in range(1, 6) else None),
         exposure_time=exif.quantity(Base.ExposureTime),
         f_number=exif.quantity(Base.FNumber),
         iso=round(exif.quantity(Base.ISOSpeedRatings) or 0) or None,
         flash=exif.flash,
+        duration=found.duration,
     )
+
+
+def xmp_within(data: bytes) -> bytes:
+    """The XMP in a header whose structure is not otherwise read."""
+    _, opening, rest = data.partition(b"<x:xmpmeta")
+    body, closing, _ = rest.partition(b"</x:xmpmeta>")
+    return opening + body + closing if closing else b""
 
 
 def _embedded_xmp(packet: bytes) -> Xmp:

@@ -19,7 +19,7 @@ from PIL.ExifTags import Base
 from photod.errors import UnreadablePhoto
 from photod.media import jpeg, tiff
 from photod.media.boxes import top_level_boxes
-from photod.media.describe import Found
+from photod.media.describe import Found, xmp_within
 from photod.media.exif import Directory, Exif
 from photod.media.limits import CUT_SHORT, check_pixels
 from photod.media.pixels import Pixels, displayed_size, shrink, turn
@@ -127,17 +127,11 @@ def _find(file: BinaryIO, preview: Segments | None, size: tuple[int, int]) -> Fo
         "RAW",
         size,
         exif,
-        xmp=exif.main.data(Base.XMLPacket) or _xmp_within(head),
+        xmp=exif.main.data(Base.XMLPacket) or xmp_within(head),
         iptc=exif.main.data(Base.IPTCNAA),
         bit_depth=max(_USUAL_BIT_DEPTH, *depths),
     )
     return _with_ciff_fields(found, file) if head[6:14] == b"HEAPCCDR" else found
-
-
-def _xmp_within(head: bytes) -> bytes:
-    _, opening, rest = head.partition(b"<x:xmpmeta")
-    body, closing, _ = rest.partition(b"</x:xmpmeta>")
-    return opening + body + closing if closing else b""
 
 
 def container_exif(file: BinaryIO, head: bytes) -> Exif:

@@ -22,7 +22,7 @@ from photod.media.metadata import Metadata
 from photod.media.names import is_raw_name
 from photod.media.pixels import Pixels
 from photod.media.quiet import silenced_stderr
-from photod.media.sniff import holds_sensor_data, may_hold_sensor_data, sniff
+from photod.media.sniff import HEAD_BYTES, VIDEO_FORMATS, holds_sensor_data, may_hold_sensor_data, sniff
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit takes a 200 MP phone photo for a bomb
 warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd tags, which real files are full of
@@ -42,7 +42,7 @@ def read_photo(path: Path, side: int = 448) -> Photo:
     """Hash, describe and decode a file. Every failure is an UnreadablePhoto.
 
     The long side of the pixels is between `side` and 10/7 of it, or the picture's own if that is smaller.
-    For a side of up to 640, a JPEG may come an eighth short.
+    For a side of up to 640, a JPEG may come an eighth short. A video's pixels are those of one frame.
     """
     with _opened(path) as (file, kind):
         found, pixels = _decode(file, kind, side)
@@ -59,6 +59,10 @@ def read_image(path: Path) -> Image.Image:
     with _opened(path) as (file, kind):
         if kind == "JPEG":
             image = jpeg.read_whole(file.read())
+        elif kind in VIDEO_FORMATS:
+            from photod.media.video import frames
+
+            image = Image.fromarray(frames.read(file, kind, None)[1])
         elif kind == "RAW":
             from photod.media import raw
 
@@ -75,6 +79,10 @@ def read_image(path: Path) -> Image.Image:
 def _decode(file: BinaryIO, kind: str, side: int) -> tuple[Found, Pixels]:
     if kind == "JPEG":
         return jpeg.read(file.read(), side)
+    if kind in VIDEO_FORMATS:
+        from photod.media.video import frames
+
+        return frames.read(file, kind, side)
     with silenced_stderr(kind in ("RAW", "TIFF")):
         if kind == "RAW":
             from photod.media import raw
@@ -88,8 +96,11 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
     """The file's content and format. Whatever a decoder raises inside becomes an UnreadablePhoto."""
     with open_regular(path) as source:
         size = os.fstat(source.fileno()).st_size
-        check_bytes(size)
-        file: BinaryIO = io.BytesIO(source.readall()) if size <= _LARGEST_HELD_IN_MEMORY else io.BufferedReader(source)
+        is_video = sniff(os.pread(source.fileno(), HEAD_BYTES, 0)) in VIDEO_FORMATS
+        if not is_video:
+            check_bytes(size)
+        streamed = is_video or size > _LARGEST_HELD_IN_MEMORY
+        file: BinaryIO = io.BufferedReader(source) if streamed else io.BytesIO(source.readall())
         kind = "image"
         try:
             kind = _format(file, path.name)
@@ -102,7 +113,7 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
 
 
 def _format(file: BinaryIO, name: str) -> str:
-    kind = sniff(file.read(64))
+    kind = sniff(file.read(HEAD_BYTES))
     if kind == "TIFF" and holds_sensor_data(file):
         return "RAW"
     # The oldest RAW formats have no signature, so only LibRaw can tell.

@@ -20,8 +20,16 @@ _SIGNATURES = {
         "HEIF": rb"....ftyp(?:he[iv][cxms]|mif[123]|msf1)",
         "GIF": rb"GIF8[79]a",
         "BMP": rb"BM....\0\0\0\0",
+        "MP4": rb"....(?:ftyp|moov|mdat|wide|free|skip|pnot)",  # with QuickTime and 3GP
+        "AVI": rb"RIFF....AVI ",
+        "MKV": rb"\x1a\x45\xdf\xa3",  # with WebM
+        "MPEG": rb"\0\0\x01\xba",
+        "WMV": rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11",
+        "MTS": rb"(?:G.{187}){3}|(?:....G.{187}){3}",
     }.items()
 }
+VIDEO_FORMATS = frozenset({"MP4", "AVI", "MKV", "MPEG", "WMV", "MTS"})
+HEAD_BYTES = 576  # what `sniff` needs: three packets of a transport stream
 _SENSOR_DATA = (32803, 34892)  # values of PhotometricInterpretation
 _LARGEST_THUMBNAIL = 320
 
