@@ -3,9 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
+from photod.catalog import similar
+from photod.catalog.database import Catalog
 from photod.catalog.groups import Choice, Group, Member
 from photod.duplicates.copy_groups import Copies
 from photod.duplicates.ranking import Adjacency, Merits, adjacency, group_of, ranked, stars
+
+CERTAIN = 0.85  # the score from which a retake is seldom anything else, in albums left out of training
+
+
+def is_only_probable(catalog: Catalog, keeper: Member, member: Member) -> bool:
+    """Tell whether a member of a similar group is too doubtful a retake of the keeper to be marked for the trash."""
+    return similar.best_score(catalog, keeper.picture.id, member.picture.id) < CERTAIN
 
 
 def similar_groups(
