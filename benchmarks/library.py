@@ -20,7 +20,8 @@ from photod.catalog.pictures import PictureRecord
 from photod.config import Config
 from photod.duplicates.fingerprint import CODE_BYTES
 from photod.features.signature import HEADER
-from photod.pipeline.ingest import Pipeline, ingest
+from photod.pipeline.catch_up import follow_up
+from photod.pipeline.ingest import Pipeline
 
 OUTING = 50  # photos to a folder and a day
 FILE_SIZE = 3_000_000
@@ -76,7 +77,7 @@ def filled_catalog(photos: Path, path: Path, count: int, on_disk: bool = False) 
                             catalog, Pair(picture_id - 1, picture_id, "retake" if number % 20 == 9 else "copy", 0.9)
                         )
                 catalog.run("delete from pending where stage = 'match'")
-        ingest(catalog, Config(catalog=path), [])
+        follow_up(catalog, Config(catalog=path))
     return path
 
 

@@ -33,12 +33,15 @@ class Config:
     folders: tuple[Path, ...] = ()
     exclude: tuple[str, ...] = ()
     catalog: Path = field(default_factory=lambda: xdg_home("XDG_DATA_HOME", ".local/share") / "photod" / "catalog.db")
+    library: Path | None = None
+    layout: str = "{year}/{year}-{month}"
+    inbox: tuple[Path, ...] = ()
     prefer: tuple[Path, ...] = ()
     protect: tuple[Path, ...] = ()
     features: str | None = None
     model_folder: Path | None = None
     heads: Path | None = None
-    workers: int = field(default_factory=lambda: len(os.sched_getaffinity(0)))
+    workers: int = field(default_factory=lambda: os.process_cpu_count() or 1)
     seconds_per_file: float = 120
     preview_cache_mb: float = 2000
     settle_seconds: float = 1
@@ -80,16 +83,20 @@ def _readers(home: Path) -> dict[str, Callable[[Any], Any]]:
     """For each key, a function that converts its value or raises ValueError with what was expected."""
 
     def path(value: Any) -> Path:
-        return Path(os.path.realpath(home / Path(os.path.expandvars(_text(value))).expanduser()))
+        try:
+            return Path(os.path.realpath(home / Path(os.path.expandvars(_text(value))).expanduser()))
+        except RuntimeError as error:
+            raise ValueError("a path whose ~name is a user of this machine") from error
 
     return {
-        **dict.fromkeys(("folders", "prefer", "protect"), _several(path)),
-        **dict.fromkeys(("catalog", "model_folder", "heads"), path),
+        **dict.fromkeys(("folders", "inbox", "prefer", "protect"), _several(path)),
+        **dict.fromkeys(("catalog", "library", "model_folder", "heads"), path),
         **dict.fromkeys(
             ("seconds_per_file", "preview_cache_mb", "settle_seconds", "poll_seconds", "rescan_hours"), _positive
         ),
         "exclude": _several(lambda value: os.path.expanduser(_text(value))),  # noqa: PTH111 (a pattern, not a path)
         "features": _matching("|".join(FEATURE_SETS), " or ".join(f'"{name}"' for name in FEATURE_SETS)),
+        "layout": _layout,
         "workers": _whole(least=1),
         "backups": _whole(least=0),
         "retrain_at": _matching(r"([01]?\d|2[0-3]):[0-5]\d|never", 'a time such as "03:00", or "never"'),
@@ -100,6 +107,14 @@ def _text(value: Any) -> str:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise ValueError("text in quotes")
     return value
+
+
+def _layout(value: Any) -> str:
+    folders = _text(value).strip().strip("/").split("/")
+    literal = (re.sub(r"\{(year|month|day|camera)\}", "x", folder) for folder in folders)
+    if any(not folder or folder.startswith(".") or {"{", "}"} & set(folder) for folder in literal):
+        raise ValueError("folder names with {year}, {month}, {day} or {camera} in them, none starting with a dot")
+    return "/".join(folders)
 
 
 def _several(read: Callable[[Any], Any]) -> Callable[[Any], tuple[Any, ...]]:

@@ -5,5 +5,9 @@ class PhotodError(Exception):
     """A failure that the command line prints as one message, with exit code 1."""
 
 
+class InvalidArgument(PhotodError):
+    """A wrong call, such as a date that cannot be read. The command line exits with code 2."""
+
+
 class UnreadablePhoto(PhotodError):
     """A file that cannot be read as a photo. The message is the cause, without the path."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from photod.actions import disk, trash_folders
 from photod.actions.trash import Reasons
 from photod.actions.trash_checks import annotations_lost, content_lost, whole_shot, within_reach
-from photod.catalog import files, inheritance, pictures, rewrites, trash
+from photod.catalog import files, pictures, rewrites, trash
+from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
@@ -86,7 +87,7 @@ class Emptier:
     def _keepers(self, photo: TrashEntry) -> Iterator[tuple[Path, str]]:
         """Files that would do: the keeper wherever it is now, rotated or not, or a copy that lacks nothing."""
         catalog, own_id = self._catalog, photo.picture_id or photo.keeper_id
-        line, copies = rewrites.successors(catalog, photo.keeper_id), inheritance.with_copies(catalog, own_id)
+        line, copies = rewrites.successors(catalog, photo.keeper_id), copies_of(catalog, own_id)
         known = pictures.load(catalog, {*line, *copies})
         yield photo.keeper_path, known[photo.keeper_id].sha256
         ours = known[own_id].metadata

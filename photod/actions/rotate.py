@@ -27,7 +27,7 @@ from photod.errors import UnreadablePhoto
 from photod.features.description import turned
 from photod.media.read import Photo, read_photo
 from photod.media.xmp import read_sidecar
-from photod.pipeline.ingest import ingest
+from photod.pipeline.catch_up import catch_up, catching_up
 
 _TAGGED_FORMATS = ("JPEG", "PNG", "TIFF")
 _Write = tuple[Path, bytes, bytes, FileStat | None]  # the arguments of rewrite.replace
@@ -101,7 +101,7 @@ def apply_turns(session: Session, turns: Sequence[Turn], progress: Callable[[int
             held.append((turn.path, str(reason)))
     if not wrote:
         session.conclude(None)
-    ingest(session.catalog, session.config, rewritten)
+    catch_up(session.catalog, session.config, rewritten)
     _pin_upright(session, rewritten)
     return held
 
@@ -166,7 +166,6 @@ def _pin_upright(session: Session, paths: Iterable[Path]) -> None:
     catalog = session.catalog
     ids = {file.picture_id for path in paths if (file := files.at(catalog, path))}
     if askew := [picture.id for picture in pictures.load(catalog, ids).values() if picture.rotation]:
-        with journal.recording(catalog, session.action_id, "user_rotations"):
+        with catching_up(catalog, session.config), journal.recording(catalog, session.action_id, "user_rotations"):
             for picture_id in askew:
                 verdicts.set_rotation(catalog, picture_id, 0)
-        ingest(catalog, session.config, [])

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,16 +13,19 @@ from photod.errors import PhotodError
 
 APPLICATION_ID = int.from_bytes(b"phod")
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
-BUSY_SECONDS = 60
+BUSY_SECONDS = 60  # that a command waits for a write lock; the daemon waits for ever
+OLDEST_SQLITE = (3, 38)  # the first with the JSON functions built in
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Row = sqlite3.Row
+Values = dict[str, Any]  # a row, by column
 
 
 class Catalog:
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self.connection = connection
+        self.while_locked: Callable[[], None] | None = None  # with this, it waits however long a lock is held
 
     def run(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         deadline = time.monotonic() + BUSY_SECONDS
@@ -30,7 +33,11 @@ class Catalog:
             try:
                 return self.connection.execute(sql, parameters)
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                if self.while_locked:
+                    self.while_locked()
+                elif time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
 
@@ -49,6 +56,15 @@ class Catalog:
         with closing(self.run(sql, parameters)) as cursor:
             row = cursor.fetchone()
         return row[0] if row else None
+
+    def insert(self, table: str, row: Values, on_conflict: str = "abort") -> None:
+        names, marks = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
+        self.run(f'insert or {on_conflict} into "{table}" ({names}) values ({marks})', [*row.values()])
+
+    def delete(self, table: str, values: Values) -> None:
+        """Delete the rows that have all these values."""
+        where = " and ".join(f'"{name}" is ?' for name in values)
+        self.run(f'delete from "{table}" where {where}', [*values.values()])
 
     def setting(self, key: str) -> Any:
         return self.value("select value from settings where key = ?", [key])
@@ -74,6 +90,9 @@ def listed(values: Iterable[object]) -> str:
 
 @contextmanager
 def open_catalog(path: Path, create: bool = False) -> Iterator[Catalog]:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        raise PhotodError(f"photod needs SQLite {needed} or newer, but this Python has {sqlite3.sqlite_version}")
     if not path.exists():
         if not create:
             raise PhotodError(f"there is no catalog at {path}; make one with `photod scan DIR`")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing
+from itertools import islice
 from typing import NamedTuple
 
 from photod.catalog.database import Catalog, listed
@@ -77,10 +78,10 @@ def owe_clustering(catalog: Catalog, picture_ids: Iterable[int]) -> None:
 def leave_sequence(catalog: Catalog, picture_id: int, for_good: bool) -> None:
     """Call this before a lead's row changes or goes."""
     for forward in (True, False):
-        frames = frames_from(catalog, picture_id, forward)
-        own, neighbour = next(frames), next(frames, None)
-        owe_clustering(catalog, [neighbour.picture_id] if neighbour else [])
-    catalog.run("update events set stale = 1 where id = ?", [own.event_id])
+        others = (frame.picture_id for frame in frames_from(catalog, picture_id, forward))
+        owe_clustering(catalog, islice((id_ for id_ in others if id_ != picture_id), 1))
+    sql = "update events set stale = 1 where id = (select event_id from timeline where picture_id = ?)"
+    catalog.run(sql, [picture_id])
     if for_good:
         catalog.run(
             """update events set founder_id = (
@@ -93,7 +94,7 @@ def leave_sequence(catalog: Catalog, picture_id: int, for_good: bool) -> None:
 def to_cluster(catalog: Catalog) -> list[int]:
     """The leads whose surroundings are to be clustered, in sequence. Their followers' debts pass to them."""
     owed = catalog.rows(
-        """select q.picture_id, t.lead_id, stream from pending q left join timeline t using (picture_id)
+        """select q.picture_id, t.lead_id, stream from due_work q left join timeline t using (picture_id)
         where stage = 'event' order by stream, moment, position"""
     )
     others = [(id_, lead_id) for id_, lead_id, stream in owed if stream is None]

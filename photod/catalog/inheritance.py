@@ -1,56 +1,70 @@
-"""What the user decided about a picture, which its copies and successors share."""
+"""Passing what the user decided about a picture on to its copies, and to a file's next version."""
 
-from typing import Any
+from collections.abc import Iterator
 
-from photod.catalog.database import Catalog
+from photod.catalog.copy_sets import copies_of
+from photod.catalog.database import Catalog, Values
 
-# The columns that hold what was said of one picture.
-_SAYING = {
-    "user_rotations": "degrees",
-    "user_tags": "tag, present",
-    "user_dates": "date",
-    "annotations": "level, text",
-    "event_pins": "event_id, attracts",
-}
+# The tables that hold what was said of one picture, in a column `picture_id`.
+_OF_ONE_PICTURE = ("user_rotations", "user_tags", "user_dates", "annotations", "event_pins")
 # The tables whose rows are inherited, with the columns that name a picture.
-INHERITED = {**dict.fromkeys([*_SAYING, "chosen_keepers"], ("picture_id",)), "verdicts": ("a", "b")}
+INHERITED = {**dict.fromkeys([*_OF_ONE_PICTURE, "chosen_keepers"], ("picture_id",)), "verdicts": ("a", "b")}
 
 
-def with_copies(catalog: Catalog, picture_id: int) -> dict[int, int]:
-    """A picture and its copies, each with the clockwise turn that takes the picture to it."""
-    rows = catalog.run(
-        """select iif(a = :id, b, a), iif(a = :id, turn, (360 - turn) % 360) from pairs left join verdicts using (a, b)
-        where (a = :id or b = :id) and kind = 'copy' and verdict is not 'different'""",
-        {"id": picture_id},
-    )
-    return {picture_id: 0} | dict(rows)
+def share_between_copies(catalog: Catalog, a: int, b: int) -> None:
+    """For a new copy pair: the whole set gets the decisions of both. Nothing passes if the user set them apart."""
+    for source, other in ((a, b), (b, a)):
+        copies = copies_of(catalog, source)
+        if other in copies:
+            has_decisions = any(_rows(catalog, table, source) for table in INHERITED)
+            for target in copies.keys() - {source} if has_decisions else [other]:
+                pass_on(catalog, source, target, copies[target])
 
 
-def pass_on(catalog: Catalog, source: int, heir: int, turn: int) -> None:
-    """Give the heir, which is the source turned clockwise by `turn`, each decision that it has no say of its own on."""
-    catalog.run("insert into successions values (?, ?, ?)", [source, heir, turn])
+def pass_on(catalog: Catalog, source: int, target: int, turn: int) -> None:
+    """Give the target, which is the source turned clockwise by `turn`, each decision that it has no say on."""
+    for table, row in list(_passing(catalog, source, target)):
+        catalog.insert(table, as_inherited(table, row, source, target, turn), "ignore")
+    # With the newest action, so that undoing one can reach what it led to.
+    sql = "insert or replace into inheritances select ?, ?, ?, id from actions order by id desc limit 1"
+    catalog.run(sql, [source, target, turn])
 
 
-def take_over(catalog: Catalog, source: int, heir: int, turn: int) -> None:
+def _passing(catalog: Catalog, source: int, target: int) -> Iterator[tuple[str, Values]]:
+    yield from ((table, row) for table in _OF_ONE_PICTURE for row in _rows(catalog, table, source))
+    for row in _rows(catalog, "chosen_keepers", source):
+        # Among copies it is a file that was chosen, so the choice goes only where that file went.
+        sql = "select 1 from files where id = ? and picture_id = ?"
+        if row["kind"] == "similar" or catalog.value(sql, [row["file_id"], target]):
+            yield "chosen_keepers", row
+    for row in _rows(catalog, "verdicts", source):
+        if row["a"] != row["b"]:
+            if target not in (row["a"], row["b"]):
+                yield "verdicts", row
+        # Identical files that are all to be kept say nothing of a later copy, only of one of them saved again.
+        elif not catalog.value("select 1 from pairs where a = ? and b = ?", sorted((source, target))):
+            yield "verdicts", row
+            catalog.insert("verdicts", row | dict(zip("ab", sorted((source, target)), strict=True)), "ignore")
+
+
+def take_over(catalog: Catalog, source: int, target: int, turn: int) -> None:
     """For a file that is back at bytes it had before: what the user has withdrawn since must not return with them."""
-    sql = "select 1 from heirs where (source, heir) in (values (?1, ?2), (?2, ?1))"
-    if catalog.value(sql, [source, heir]):
-        for table, columns in _SAYING.items():
-            theirs = "(degrees - :turn + 360) % 360" if table == "user_rotations" else columns
-            catalog.run(
-                f"""delete from {table} where picture_id = :heir
-                and ({columns}) not in (select {theirs} from {table} where picture_id = :source)""",
-                {"source": source, "heir": heir, "turn": turn},
-            )
-    pass_on(catalog, source, heir, turn)
+    sql = "select 1 from inheritances where (source, target) in (values (:a, :b), (:b, :a))"
+    if catalog.value(sql, {"a": source, "b": target}):
+        for table in _OF_ONE_PICTURE:
+            current = [as_inherited(table, row, source, target, turn) for row in _rows(catalog, table, source)]
+            for row in _rows(catalog, table, target):
+                if as_inherited(table, row, target, target, 0) not in current:
+                    catalog.delete(table, row)
+    pass_on(catalog, source, target, turn)
 
 
-def heirs_since(catalog: Catalog, action_id: int, picture_id: int) -> dict[int, int]:
+def inherited_since(catalog: Catalog, action_id: int, picture_id: int) -> dict[int, int]:
     """The pictures that have inherited from this one since an action, at any remove, each with its turn."""
     rows = catalog.run(
         """with recursive line (id, turn) as (
             select :id, 0
-            union select heir, (line.turn + heirs.turn) % 360 from line join heirs on source = id
+            union select target, (line.turn + inheritances.turn) % 360 from line join inheritances on source = id
             where last_action >= :action
         ) select id, turn from line where id != :id""",
         {"id": picture_id, "action": action_id},
@@ -58,14 +72,19 @@ def heirs_since(catalog: Catalog, action_id: int, picture_id: int) -> dict[int, 
     return dict(rows)
 
 
-def as_inherited(table: str, row: dict[str, Any], source: int, heir: int, turn: int) -> dict[str, Any]:
-    """The row that an heir was given."""
+def as_inherited(table: str, row: Values, source: int, target: int, turn: int) -> Values:
+    """The row that the target is given for one of the source's."""
     if not row:
         return row
-    naming = {name: heir for name in INHERITED[table] if row[name] == source}
+    naming = {name: target for name in INHERITED[table] if row[name] == source}
     row = {name: value for name, value in row.items() if name != "id"} | naming
     if table == "user_rotations":
         row["degrees"] = (row["degrees"] - turn) % 360
     if table == "verdicts":
         row["a"], row["b"] = sorted((row["a"], row["b"]))
     return row
+
+
+def _rows(catalog: Catalog, table: str, picture_id: int) -> list[Values]:
+    where = " or ".join(f"{column} = :id" for column in INHERITED[table])
+    return [dict(row) for row in catalog.run(f"select * from {table} where {where} order by 1", {"id": picture_id})]

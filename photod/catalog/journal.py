@@ -5,14 +5,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from photod.catalog import inheritance
-from photod.catalog.database import Catalog
+from photod.catalog.database import Catalog, Values
 from photod.catalog.paths import restored_text, stored
 from photod.errors import PhotodError
 
-Values = dict[str, Any]
 Change = tuple[str, Values, Values]  # a table, and a row before and after
 _EVENTS = {"insert": ("new",), "delete": ("old",), "update": ("old", "new")}
 
@@ -119,29 +117,23 @@ def _passed_on(catalog: Catalog, action_id: int, changes: list[Change]) -> Itera
     ]
     direct = {picture_id for *_, picture_id in named}
     for table, old, new, picture_id in named:
-        for heir, turn in inheritance.heirs_since(catalog, action_id, picture_id).items():
-            if heir not in direct:
-                before, after = (inheritance.as_inherited(table, row, picture_id, heir, turn) for row in (old, new))
+        for target, turn in inheritance.inherited_since(catalog, action_id, picture_id).items():
+            if target not in direct:
+                before, after = (inheritance.as_inherited(table, row, picture_id, target, turn) for row in (old, new))
                 yield table, before, after
 
 
 def _put_back_inherited(catalog: Catalog, table: str, old: Values, new: Values) -> None:
-    """Only where the heir has no other say of its own."""
+    """Only where the picture has no other say of its own."""
     if new:
-        where = " and ".join(f'"{name}" is ?' for name in new)
-        catalog.run(f'delete from "{table}" where {where}', [*new.values()])
+        catalog.delete(table, new)
     if old:
-        _insert(catalog, table, old, "ignore")
-
-
-def _insert(catalog: Catalog, table: str, row: Values, on_conflict: str) -> None:
-    names, marks = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
-    catalog.run(f'insert or {on_conflict} into "{table}" ({names}) values ({marks})', [*row.values()])
+        catalog.insert(table, old, "ignore")
 
 
 def _put_back(catalog: Catalog, table: str, old: Values, new: Values) -> None:
     if not new:
-        _insert(catalog, table, old, "replace")
+        catalog.insert(table, old, "replace")
         return
     key = catalog.column("select name from pragma_table_info(?) where pk", [table]) or list(new)
     where, identity = " and ".join(f'"{name}" is ?' for name in key), [new[name] for name in key]

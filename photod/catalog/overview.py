@@ -8,6 +8,7 @@ from pathlib import Path
 from photod.catalog import pending
 from photod.catalog.database import Catalog
 from photod.catalog.paths import restored
+from photod.catalog.pending import Stage
 
 _BACKLOG_LIFETIME = 30  # seconds; an older note was left by a process that has stopped
 
@@ -53,4 +54,5 @@ def backlog(catalog: Catalog) -> Backlog:
     """Files that a scan or the daemon has yet to read, plus pictures not yet searched for duplicates."""
     noted_at, noted = json.loads(catalog.setting("backlog") or "[0, {}]")
     unread = Backlog(**noted) if time.time() - noted_at < _BACKLOG_LIFETIME else Backlog()
-    return Backlog(unread.files + pending.count(catalog, "match"), unread.seconds_left)
+    owed = (pending.count(catalog, stage) for stage in (Stage.DESCRIBE, Stage.MATCH))
+    return Backlog(unread.files + max(owed), unread.seconds_left)

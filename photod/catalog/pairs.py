@@ -39,7 +39,7 @@ class StoredPicture:
 
 def unmatched(catalog: Catalog, limit: int) -> list[tuple[int, int]]:
     """Picture id and serial, newest first, so that an arrival does not wait for an import."""
-    sql = """select picture_id, serial from pending join fingerprints using (picture_id)
+    sql = """select picture_id, serial from due_work join fingerprints using (picture_id)
         where stage = 'match' order by picture_id desc limit ?"""
     return [(picture_id, serial) for picture_id, serial in catalog.run(sql, [limit])]
 
@@ -129,15 +129,18 @@ def save(catalog: Catalog, pair: Pair) -> None:
             "insert into pairs values (?, ?, ?, ?, ?, ?, ?, ?)",
             [pair.a, pair.b, pair.kind, round(pair.score, 3), pair.change, pair.turn, measures, pair.provisional],
         )
+    if pair.kind == "copy":
+        inheritance.share_between_copies(catalog, pair.a, pair.b)
     # A file that was both moved and given new metadata leaves no old file for the copy check to read.
-    if pair.kind == "copy" or (pair.provisional and pair.kind == "edit" and _look_identical(catalog, pair)):
+    elif pair.provisional and pair.kind == "edit" and _look_identical(catalog, pair):
         inheritance.pass_on(catalog, pair.a, pair.b, pair.turn)
         inheritance.pass_on(catalog, pair.b, pair.a, -pair.turn % 360)
 
 
 def _look_identical(catalog: Catalog, pair: Pair) -> bool:
     sql = "select distinct width, height, sharpness, clipped, miniature, colour_layout from pictures where id in (?, ?)"
-    return len(catalog.rows(sql, [pair.a, pair.b])) == 1
+    different = "select 1 from verdicts where a = ? and b = ? and verdict = 'different'"
+    return len(catalog.rows(sql, [pair.a, pair.b])) == 1 and not catalog.value(different, [pair.a, pair.b])
 
 
 def of_picture(catalog: Catalog, picture_id: int) -> list[Pair]:

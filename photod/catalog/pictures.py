@@ -7,10 +7,11 @@ from typing import Any
 
 from photod.catalog.database import Catalog, Row, listed
 from photod.catalog.paths import restored_text
+from photod.errors import PhotodError
 from photod.media.distances import clock_seconds
 from photod.media.metadata import Metadata
 
-_COLUMNS = ("width", "height", "taken_at", "lat", "lon", "camera")
+_COLUMNS = ("width", "height", "taken_at", "lat", "lon", "camera", "duration")
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,18 @@ def save(catalog: Catalog, described: PictureRecord) -> int:
     detected = described.rotation_confidence is not None
     (picture_id,) = catalog.column(
         """insert into pictures (
-            sha256, width, height, taken_at, lat, lon, camera, clock, metadata,
+            sha256, width, height, taken_at, lat, lon, camera, duration, clock, metadata,
             detected_rotation, rotation_confidence, described_rotation, sharpness, clipped, miniature, colour_layout
-        ) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         on conflict (sha256) do update set
-            described_rotation = excluded.described_rotation,
+            (width, height, taken_at, lat, lon, camera, duration, clock, metadata) = (
+                excluded.width, excluded.height, excluded.taken_at, excluded.lat, excluded.lon, excluded.camera,
+                excluded.duration, excluded.clock, excluded.metadata
+            ),
+            (described_rotation, sharpness, clipped, miniature, colour_layout) = (
+                excluded.described_rotation, excluded.sharpness, excluded.clipped, excluded.miniature,
+                excluded.colour_layout
+            ),
             detected_rotation =
                 iif(excluded.rotation_confidence is null, detected_rotation, excluded.detected_rotation),
             rotation_confidence = coalesce(excluded.rotation_confidence, rotation_confidence)
@@ -137,8 +145,13 @@ def id_of(catalog: Catalog, sha256: str) -> int | None:
 def stored_features(catalog: Catalog, picture_id: int) -> tuple[bytes, bytes]:
     """The arguments of `Signature.from_bytes`."""
     sql = "select summary, grid from summaries join grids using (picture_id) where picture_id = ?"
-    summary, grid = catalog.rows(sql, [picture_id])[0]
-    return summary, grid
+    for summary, grid in catalog.rows(sql, [picture_id]):
+        return summary, grid
+    raise PhotodError("that photo awaits a new analysis; run `photod scan`, or let the daemon finish")
+
+
+def has_features(catalog: Catalog, picture_id: int) -> bool:
+    return bool(catalog.value("select 1 from summaries where picture_id = ?", [picture_id]))
 
 
 def tags_of(catalog: Catalog, picture_id: int) -> list[tuple[str, float, str]]:
@@ -147,10 +160,10 @@ def tags_of(catalog: Catalog, picture_id: int) -> list[tuple[str, float, str]]:
 
 
 def to_describe_again(catalog: Catalog, limit: int) -> list[tuple[int, str, int | None]]:
-    """Id, a path and the user's rotation of pictures whose features were taken at another turn."""
+    """Id, a path and the user's rotation of pictures that are to be read again."""
     rows = catalog.run(
         """select p.id, min(f.path), u.degrees
-        from pending q
+        from due_work q
         join pictures p on p.id = q.picture_id
         join files f on f.picture_id = p.id and f.status = 'present'
         left join user_rotations u on u.picture_id = p.id
@@ -169,7 +182,8 @@ def release(catalog: Catalog, picture_ids: Iterable[int]) -> None:
     catalog.run_many(
         "delete from pairs where (a = ?1 or b = ?1) and (a, b) not in (select a, b from verdicts)", orphans
     )
-    catalog.run_many("delete from pending where stage in ('match', 'describe') and picture_id = ?", orphans)
+    stages = "select 'describe' union select 'match' union select name from analysers"
+    catalog.run_many(f"delete from pending where stage in ({stages}) and picture_id = ?", orphans)
 
 
 def is_described(catalog: Catalog, picture_id: int) -> bool:

@@ -30,9 +30,8 @@ def last_serial(catalog: Catalog) -> int:
 
 
 def owed(catalog: Catalog) -> RetagJob | None:
-    sql = (
-        "select * from retag_jobs where tag = ? or serial < (select max(serial) from fingerprints) order by id limit 1"
-    )
+    sql = """select * from retag_jobs where tag = ? or serial < (select max(serial) from fingerprints)
+        and tag in (select tag from taught_tags where length(rule)) order by id limit 1"""
     return next((RetagJob(*row) for row in catalog.rows(sql, [MODELS])), None)
 
 

@@ -1,8 +1,7 @@
 """What is known of when a picture was taken and what it is called, and the rows that are worked out from it."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from photod.catalog import events
@@ -67,28 +66,6 @@ def save_sidecar(catalog: Catalog, file_id: int, sidecar: Sidecar | None) -> Non
         lists = (json.dumps(texts, ensure_ascii=False) for texts in sidecar[4:])
         sql = "insert into sidecar_facts select id, ?, ?, ?, ?, ?, ?, ? from files where id = ?"
         catalog.run(sql, [*sidecar[:4], *lists, file_id])
-
-
-def copy_sets(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[set[int]]:
-    """Each of these pictures with all that copy pairs link it to, but for pairs that the user called different."""
-    linked: defaultdict[int, set[int]] = defaultdict(set)
-    sql = """select a, b from pairs left join verdicts using (a, b)
-        where (a in (select value from json_each(?1)) or b in (select value from json_each(?1)))
-            and kind = 'copy' and verdict is not 'different'"""
-    asked: set[int] = set()
-    frontier = set(picture_ids)
-    while frontier:
-        asked |= frontier
-        for a, b in catalog.run(sql, [listed(frontier)]):
-            linked[a].add(b)
-            linked[b].add(a)
-        frontier = linked.keys() - asked
-    while asked:
-        found = frontier = {asked.pop()}
-        while frontier := {other for id_ in frontier for other in linked.get(id_, ())} - found:
-            found |= frontier
-        asked -= found
-        yield found
 
 
 def evidence(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, PictureFacts]:

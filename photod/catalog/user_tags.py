@@ -1,17 +1,12 @@
 """The tags that the user gave or took away."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from photod.catalog import inheritance
 from photod.catalog.database import Catalog
 
 
 def names(catalog: Catalog) -> list[str]:
     return catalog.column("select distinct tag from user_tags union select tag from taught_tags")
-
-
-def with_copies(catalog: Catalog, picture_ids: Iterable[int]) -> list[int]:
-    return sorted({copy for picture_id in picture_ids for copy in inheritance.with_copies(catalog, picture_id)})
 
 
 def said(catalog: Catalog, picture_id: int) -> dict[str, bool]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from photod.catalog import inheritance
+from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog
 
 TABLES = ("verdicts", "chosen_keepers", "user_rotations")
@@ -10,7 +10,7 @@ TABLES = ("verdicts", "chosen_keepers", "user_rotations")
 
 def give(catalog: Catalog, a: int, b: int, verdict: str) -> None:
     """On two pictures, and between the copies of each where they are not copies of one another."""
-    ours, theirs = inheritance.with_copies(catalog, a), inheritance.with_copies(catalog, b)
+    ours, theirs = copies_of(catalog, a), copies_of(catalog, b)
     pairs = [(a, b)] if b in ours else [(x, y) for x in ours for y in theirs if x != y]
     catalog.run_many("insert or replace into verdicts values (?, ?, ?)", ([*sorted(two), verdict] for two in pairs))
 
@@ -35,8 +35,8 @@ def relation(catalog: Catalog, a: int, b: int) -> tuple[str, str]:
         return kind, change
     # Among similar shots, the pair may be between a copy of each.
     sql = "select kind, change from pairs where a = ? and b = ? and kind != 'copy'"
-    for x in inheritance.with_copies(catalog, a):
-        for y in inheritance.with_copies(catalog, b):
+    for x in copies_of(catalog, a):
+        for y in copies_of(catalog, b):
             for kind, change in catalog.rows(sql, sorted((x, y))):
                 return kind, change
     return "similar", ""
@@ -45,7 +45,7 @@ def relation(catalog: Catalog, a: int, b: int) -> tuple[str, str]:
 def set_rotation(catalog: Catalog, picture_id: int, degrees: int) -> None:
     catalog.run_many(
         "insert or replace into user_rotations values (?, ?)",
-        [(copy, (degrees - turn) % 360) for copy, turn in inheritance.with_copies(catalog, picture_id).items()],
+        [(copy, (degrees - turn) % 360) for copy, turn in copies_of(catalog, picture_id).items()],
     )
 
 

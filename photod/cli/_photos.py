@@ -29,8 +29,8 @@ def pictures_at(catalog: Catalog, paths: Sequence[Path]) -> set[int]:
 
 def current_pictures_at(catalog: Catalog, config: Config, paths: Sequence[Path]) -> dict[Path, list[int]]:
     """By path. A changed file is read again first, so that a head learns from what the user now sees."""
-    from photod.pipeline.ingest import ingest
+    from photod.pipeline.catch_up import catch_up
 
     pictures_at(catalog, paths)  # a path that is not catalogued is an error, and is not added
-    ingest(catalog, config, [path for path in paths if path.is_file()])
+    catch_up(catalog, config, [path for path in paths if path.is_file()])
     return {path: sorted(pictures_at(catalog, [path])) for path in paths}

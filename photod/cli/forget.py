@@ -17,12 +17,11 @@ def command(config: Config, folder: Path) -> None:
     """
     from photod.catalog import folders
     from photod.catalog.database import open_catalog
-    from photod.pipeline.ingest import ingest
+    from photod.pipeline.catch_up import catching_up
     from photod.ui.text import counted
 
-    with open_catalog(config.catalog) as catalog:
+    with open_catalog(config.catalog) as catalog, catching_up(catalog, config):
         count = folders.forget(catalog, folder)
-        ingest(catalog, config, [])
     if not count:
         raise PhotodError(f"the catalog has no photos in {folder}")
     print(f"Forgot {counted(count, 'file')}.")

@@ -59,15 +59,17 @@ def _degrees(word: str) -> float | None:
 
 def _correct(catalog: Catalog, config: Config, paths: list[Path], degrees: int) -> None:
     from photod.catalog import journal, verdicts
-    from photod.pipeline.ingest import ingest
+    from photod.pipeline.catch_up import catch_up, catching_up
     from photod.ui.text import counted
 
-    ingest(catalog, config, paths)  # the user is looking at the file as it is now
+    catch_up(catalog, config, paths)  # the user is looking at the file as it is now
     photos = counted(len(paths), "photo")
-    with journal.undoable(catalog, f"set the rotation of {photos} to {degrees}°", "user_rotations"):
+    with (
+        catching_up(catalog, config),
+        journal.undoable(catalog, f"set the rotation of {photos} to {degrees}°", "user_rotations"),
+    ):
         for path in paths:
             verdicts.set_rotation(catalog, catalogued(catalog, path).picture_id, degrees)
-    ingest(catalog, config, [])
     print(f"Noted for {photos}: " + (f"a turn of {degrees}° clockwise." if degrees else "upright as it is."))
 
 

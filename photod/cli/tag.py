@@ -25,13 +25,13 @@ def command(config: Config, photos: tuple[Path, ...], add: tuple[str, ...], remo
     from photod.catalog.database import open_catalog
     from photod.classify.corrections import hint, tag_name
     from photod.classify.tags import TAGS
-    from photod.pipeline.ingest import ingest
+    from photod.pipeline.catch_up import catching_up
     from photod.pipeline.retagging import retag
     from photod.pipeline.teaching import correct
     from photod.ui.progress import progress_bar
     from photod.ui.text import counted, printable
 
-    with open_catalog(config.catalog) as catalog:
+    with open_catalog(config.catalog) as catalog, catching_up(catalog, config):
         known = [*TAGS, *user_tags.names(catalog)]
         added, removed = (
             list(dict.fromkeys(tag_name(word, known) for text in texts for word in text.split(",") if word.strip()))
@@ -47,5 +47,4 @@ def command(config: Config, photos: tuple[Path, ...], add: tuple[str, ...], remo
         correct(catalog, picture_ids, added, removed, f"tag {done}")
         with progress_bar("Tagging") as show:
             retag(catalog, config, show)
-        ingest(catalog, config, [])
     print(printable(f"Tagged {done}."))

@@ -19,6 +19,7 @@ def command(config: Config, listing: bool, skip: bool, output: str) -> None:
     from photod.actions.undo import undo
     from photod.catalog import journal
     from photod.catalog.database import open_catalog
+    from photod.pipeline.catch_up import catch_up, catching_up
     from photod.ui.listing import write_rows
     from photod.ui.text import counted, printable
 
@@ -37,10 +38,9 @@ def command(config: Config, listing: bool, skip: bool, output: str) -> None:
                 journal.drop(catalog, action.id)
                 print(f"Left as it is: {printable(action.description)}.")
                 return
-            undone = undo(catalog, action)
-        from photod.pipeline.ingest import ingest
-
-        ingest(catalog, config, undone.changed)
+            with catching_up(catalog, config):
+                undone = undo(catalog, action)
+                catch_up(catalog, config, undone.changed)
     if undone.problems:
         advice = "Put that right and run `photod undo` again, or pass over it with `photod undo --skip`."
         raise PhotodError("\n".join([*undone.problems, advice]))

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from photod.catalog import annotations, events, pictures, timeline
+from photod.catalog import annotations, events, pictures
+from photod.catalog.copy_sets import copy_sets, with_copies
 from photod.catalog.database import Catalog
 from photod.errors import PhotodError
 from photod.media.values import tidy
@@ -75,7 +76,7 @@ def remove_notes(catalog: Catalog, owner: str, ids: Collection[int], level: str 
 
 def _owners(catalog: Catalog, owner: str, ids: Collection[int]) -> list[int]:
     if owner == "picture":
-        return [id_ for copies in timeline.copy_sets(catalog, ids) for id_ in copies]
+        return with_copies(catalog, ids)
     for event_id in ids:
         events.pin_members(catalog, event_id)  # so that the note stays with these photos
     return list(ids)
@@ -87,7 +88,8 @@ def set_date(catalog: Catalog, picture_ids: Collection[int], date: str | None) -
     A picture whose EXIF date lies within the one given keeps its own, which says more.
     """
     overruled = 0
-    for copies in timeline.copy_sets(catalog, picture_ids):
+    asked = set(picture_ids)
+    for copies in (copies for copies in copy_sets(catalog, asked) if not asked.isdisjoint(copies)):
         own = [taken_at for id_ in copies if (taken_at := annotations.taken_at(catalog, id_))]
         agrees = not date or (own and all(taken_at.startswith(date) for taken_at in own))
         annotations.set_date(catalog, copies, None if agrees else date)

@@ -6,9 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from photod.catalog import pending, timeline
+from photod.catalog.copy_sets import copy_sets
 from photod.catalog.database import Catalog
+from photod.catalog.pending import Stage
 from photod.catalog.timeline import PictureFacts, Sidecar, TimelineEntry
-from photod.config import Config
 from photod.media.distances import clock_seconds
 from photod.organize.dating import Dated, date_of
 from photod.organize.events import update_events
@@ -22,16 +23,16 @@ _ACCOUNT = re.compile(r"^(?:/var)?/(?:home|Users|media|run/media)/[^/]+(?=/.*/)|
 _NUMBER = re.compile(r"0*([0-9]+)")
 
 
-def organize(catalog: Catalog, config: Config | None = None) -> None:
+def organize(catalog: Catalog) -> None:
     """Do whatever is pending."""
-    while owed := pending.waiting(catalog, "sidecar", _BATCH):
+    while owed := pending.waiting(catalog, Stage.SIDECAR, _BATCH):
         read = list(_read_sidecars(catalog, owed))  # before the lock is taken, since a disk may be slow
         with catalog.transaction():
             for file_id, sidecar in read:
                 timeline.save_sidecar(catalog, file_id, sidecar)
-            pending.finish(catalog, "sidecar", owed)
+            pending.finish(catalog, Stage.SIDECAR, owed)
             _index(catalog, owed)
-    while owed := pending.waiting(catalog, "index", _BATCH):
+    while owed := pending.waiting(catalog, Stage.INDEX, _BATCH):
         with catalog.transaction():
             _index(catalog, owed)
     update_events(catalog)
@@ -45,7 +46,7 @@ def _read_sidecars(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[t
 
 
 def _index(catalog: Catalog, picture_ids: Collection[int]) -> None:
-    sets = list(timeline.copy_sets(catalog, picture_ids))
+    sets = list(copy_sets(catalog, picture_ids))
     affected = [id_ for copies in sets for id_ in copies]
     known = timeline.evidence(catalog, affected)
     entries: list[TimelineEntry] = []
@@ -56,7 +57,7 @@ def _index(catalog: Catalog, picture_ids: Collection[int]) -> None:
             documents[copies[0][0].id] = _document([picture for picture, _ in copies], copies[0][1])
     timeline.save_entries(catalog, affected, entries)
     timeline.save_words(catalog, affected, documents)
-    pending.finish(catalog, "index", affected)
+    pending.finish(catalog, Stage.INDEX, affected)
 
 
 def _leading(copy: tuple[PictureFacts, Dated | None]) -> tuple[object, ...]:

@@ -7,29 +7,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from photod.catalog import files, model_versions, overview, pictures, retag_jobs
+from photod.catalog import files, model_versions, overview, pending, pictures, retag_jobs, taught
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.config import Config
-from photod.duplicates.groups import regroup
 from photod.features.backends import prepare_backend
-from photod.organize.indexing import organize
+from photod.pipeline.analyser_queue import AnalyserQueue
+from photod.pipeline.analysers import adopt_analysers, check_analysers
+from photod.pipeline.catch_up import follow_up
 from photod.pipeline.matching import Matching
 from photod.pipeline.models import adopt_models, current_setup, features_of
 from photod.pipeline.pool import Pool
 from photod.pipeline.record import ROTTED, record
-from photod.pipeline.retagging import retag
 from photod.pipeline.survey import StatUpdates, survey
-from photod.pipeline.tasks import Compare, Read, Task
+from photod.pipeline.tasks import Analyse, Compare, Read, Task
 
 log = logging.getLogger(__name__)
-
-# What is worked out from the catalog alone once pictures are recorded and matched. Each does only what is pending.
-FOLLOW_UPS: list[Callable[[Catalog, Config], None]] = [
-    retag,
-    regroup,
-    organize,
-]
 
 _STEP = 0.1  # seconds that one step may spend on a stage
 _WRITE_EVERY = 0.5
@@ -38,10 +31,10 @@ _FOLLOW_UP_SHARE = 0.03  # of the time, while there is other work
 
 
 class Pipeline:
-    def __init__(self, catalog: Catalog, config: Config, verify: bool = False) -> None:
-        """With `verify`, every file is hashed again and every problem tried again."""
+    def __init__(self, catalog: Catalog, config: Config, verify: bool = False, slow: bool = False) -> None:
+        """With `verify`, every file is hashed again and every problem tried again. `slow` adds slow analysers."""
         self.catalog, self.config = catalog, config
-        self.counts: Counter[str] = Counter()  # found, done, analysed, rotted
+        self.counts: Counter[str] = Counter()  # files found, done, analysed and rotted; analysers' jobs
         self._verify = verify
         self._surveys: deque[Iterator[list[str]]] = deque()
         self._arrivals: deque[str] = deque()
@@ -52,6 +45,8 @@ class Pipeline:
         self._results: list[tuple[Task, Any]] = []
         self._shortcuts = StatUpdates(catalog)
         self._matching = Matching(catalog)
+        self.analysers = AnalyserQueue(catalog, config, slow)
+        adopt_analysers(catalog)
         self._pool: Pool | None = None
         self._models: str | None = None  # the name of those that the workers have
         self._write_at = self._follow_up_at = 0.0
@@ -103,23 +98,29 @@ class Pipeline:
         self._hand_out()
         self._shortcuts.write()
         if self._pool and self._pool.busy:
-            idle = not (self._surveys or self._matching.waiting) or not self._has_room()
+            idle = not (self._surveys or self._matching.waiting or self.analysers.waiting) or not self._has_room()
             self._results += self._pool.collect(_STEP if idle else 0)
         if self._has_work() and time.monotonic() < self._write_at:
             return True
         self._write()
         self._take_up_pending()
         busy = self._has_work() or self._matching.busy
-        if not busy or time.monotonic() > self._follow_up_at:
+        if not self.is_ingesting or time.monotonic() > self._follow_up_at:
             self._follow_up()
         return busy
 
+    @property
+    def is_ingesting(self) -> bool:
+        """Whether files are still to be read or matched. Analysers' jobs do not count."""
+        return any((self._surveys, self._arrivals, self._backlog, self._in_hand, self._matching.busy))
+
     def _has_work(self) -> bool:
         queues = (self._surveys, self._arrivals, self._backlog, self._turned)
-        return any(queues) or bool(self._matching.waiting or (self._pool and self._pool.busy))
+        return any(queues) or bool(self._matching.waiting or self.analysers.waiting or (self._pool and self._pool.busy))
 
     def _has_room(self) -> bool:
         waiting = len(self._arrivals) + len(self._backlog) + len(self._turned) + self._matching.waiting
+        waiting += self.analysers.waiting
         return self._pool is None or self._pool.has_room(waiting)
 
     def _advance_survey(self) -> None:
@@ -143,6 +144,8 @@ class Pipeline:
                 task = self._matching.next_task()
             elif self._backlog and not self._surveys:  # a move is only seen as one once the old path is known gone
                 task = self._read_task(self._backlog.popleft())
+            elif self.analysers.waiting:
+                task = self.analysers.next_task()
             else:
                 return
             if task:
@@ -171,6 +174,8 @@ class Pipeline:
     def _write(self) -> None:
         results, self._results = self._results, []
         reads = [(task, result) for task, result in results if isinstance(task, Read)]
+        jobs = [(task, result) for task, result in results if isinstance(task, Analyse)]
+        self.counts["jobs"] += len(jobs)
         self._write_at = time.monotonic() + _WRITE_EVERY
         if not (results or self._matching.busy):
             return
@@ -179,9 +184,11 @@ class Pipeline:
             self.counts["done"] += not task.again
             self.counts["analysed"] += isinstance(result, pictures.PictureRecord)
         with self.catalog.transaction():
+            check_analysers(self.catalog)
             self._follow_models()
             again, problems = record(self.catalog, reads)
             self._matching.record((task, result) for task, result in results if isinstance(task, Compare))
+            self.analysers.record(jobs)
             overview.note_backlog(self.catalog, self._estimate())
         for path, reason in problems.items():
             self.counts["rotted"] += reason == ROTTED
@@ -215,19 +222,22 @@ class Pipeline:
                     self._turned.append(Read(path, file_stat, rotation=degrees, again=picture_id))
                 else:
                     self.notice([path])
-        if self._moved and not self._has_work():
+        if self._moved and not self.is_ingesting:
             self._moved = False
-            self._matching.reopen_provisional()
+            self.analysers.start_over()
+            if not pending.is_narrowed(self.catalog):
+                self._matching.reopen_provisional()
+                self._relearn_cleared_rules()
+        if not self.is_ingesting:
+            self.analysers.take_up()
+
+    def _relearn_cleared_rules(self) -> None:
+        if 0 in taught.libraries(self.catalog).values():
+            from photod.pipeline.teaching import refresh_taught
+
+            refresh_taught(self.catalog, self.config)
 
     def _follow_up(self) -> None:
         start = time.monotonic()
-        for stage in FOLLOW_UPS:
-            stage(self.catalog, self.config)
+        follow_up(self.catalog, self.config)
         self._follow_up_at = start + (time.monotonic() - start) / _FOLLOW_UP_SHARE
-
-
-def ingest(catalog: Catalog, config: Config, paths: Iterable[Path]) -> None:
-    """Bring the catalog up to date with these files, and do whatever else is pending."""
-    with Pipeline(catalog, config) as pipeline:
-        pipeline.notice(str(path) for path in paths)
-        pipeline.run()

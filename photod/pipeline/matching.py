@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from photod.catalog import pairs, pending
 from photod.catalog.database import Catalog
 from photod.catalog.pairs import Pair
+from photod.catalog.pending import Stage
 from photod.duplicates.neighbours import Neighbours, Numbered
 from photod.pipeline.tasks import Compare, Failure
 
@@ -74,7 +75,7 @@ class Matching:
             del self._outstanding[picture_id]
             # One that was described again meanwhile stays pending.
             if pairs.serial_of(self._catalog, picture_id) in (self._serials.pop(picture_id), None):
-                pending.finish(self._catalog, "match", [picture_id])
+                pending.finish(self._catalog, Stage.MATCH, [picture_id])
 
 
 def _comparison(two: Iterable[Numbered], owner: int | None) -> Compare:

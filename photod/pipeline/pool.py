@@ -94,10 +94,10 @@ class Pool:
         except EOFError, OSError:
             return self._after_crash(lane)
         lane.since = time.monotonic()
-        if lane.ready:
-            return [(lane.tasks.popleft()[0], message)]
         if isinstance(message, PhotodError):
             raise message
+        if lane.ready:
+            return [(lane.tasks.popleft()[0], message)]
         lane.ready = message == _READY
         with suppress(OSError):
             for reply in [task for task, _ in lane.tasks] if lane.ready else [self._setup]:
@@ -132,17 +132,15 @@ def _serve(pipe: Connection) -> None:
 
     with suppress(EOFError, ConnectionError):
         pipe.send("imported")
-        try:
-            worker = Worker(pipe.recv())
-        except PhotodError as error:
-            pipe.send(error)
-            return
+        worker = Worker(pipe.recv())
         gc.freeze()  # or each sweep would walk all that was imported
         pipe.send(_READY)
         while True:
             task = pipe.recv()
             try:
                 result = worker(task)
+            except PhotodError as error:  # a model that cannot be loaded is no fault of the picture
+                result = error
             except Exception as error:  # one odd picture must not stop an import
                 result = Failure(f"it could not be analysed ({type(error).__name__}: {error})")
             pipe.send(result)

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from photod.catalog import files, inheritance, pending, pictures, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.files import File, stat_file
+from photod.catalog.pending import Stage
 from photod.catalog.pictures import PictureRecord
 from photod.duplicates.appearance import turn_between
 from photod.features.signature import Signature
+from photod.pipeline.analysers import jobs
 from photod.pipeline.tasks import Failure, Read
 
 ROTTED = "its bytes have changed though its size and date have not: restore it from a copy or a backup"
@@ -25,9 +27,12 @@ def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list
         if not task.again and _has_rotted(catalog, file, task, result):
             result = Failure(ROTTED)
         if task.again:
-            pending.finish(catalog, "describe", [task.again])
+            pending.finish(catalog, Stage.DESCRIBE, [task.again])
             if isinstance(result, PictureRecord) and pictures.id_of(catalog, result.sha256) == task.again:
+                was = pictures.load(catalog, [task.again])[task.again].described_rotation
                 pictures.save(catalog, result)
+                if was != result.rotation:
+                    _owe_jobs(catalog, task.again, result)
         elif stat_file(task.path) != task.file_stat:
             again.append(task.path)  # it has gone, moved or changed since
         elif isinstance(result, Failure):
@@ -47,11 +52,18 @@ def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list
     return again, problems
 
 
-def _save(catalog: Catalog, described: PictureRecord) -> int:
-    picture_id = pictures.id_of(catalog, described.sha256)
-    return (
-        picture_id if picture_id and pictures.is_described(catalog, picture_id) else pictures.save(catalog, described)
-    )
+def _save(catalog: Catalog, picture: PictureRecord) -> int:
+    picture_id = pictures.id_of(catalog, picture.sha256)
+    if not (picture_id and pictures.is_described(catalog, picture_id)):
+        picture_id = pictures.save(catalog, picture)
+        _owe_jobs(catalog, picture_id, picture)
+    return picture_id
+
+
+def _owe_jobs(catalog: Catalog, picture_id: int, picture: PictureRecord) -> None:
+    for name, job in jobs().items():
+        if job.wants(picture.metadata):
+            pending.add(catalog, name, [picture_id])
 
 
 def _has_rotted(catalog: Catalog, file: File | None, task: Read, result: Result) -> bool:
@@ -92,7 +104,7 @@ def _succeed(catalog: Catalog, old: int, new: int, known: bool) -> None:
     if known and kind not in ("copy", "edit") and (kind == "retake" or len(times) > 1):
         return
     turn = turn_between(both[old].appearance, both[new].appearance)
-    if turn is None and (not known or kind == "edit"):
+    if turn is None and (not known or kind == "edit") and pictures.has_features(catalog, old):
         before, after = (Signature.from_bytes(*pictures.stored_features(catalog, id_)).embedding for id_ in (old, new))
         turn = 0 if before @ after > _SAME_SUBJECT else None
     if turn is not None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from photod.catalog.files import FileStat
+from photod.catalog.pictures import Picture
 from photod.duplicates.compared_picture import ComparedPicture
 
 
@@ -37,9 +38,18 @@ class Compare:
 
 
 @dataclass(frozen=True)
+class Analyse:
+    """Answered with whatever the analyser's job gives."""
+
+    analyser: str
+    picture: Picture
+    path: Path  # of one of its files
+
+
+@dataclass(frozen=True)
 class Failure:
     reason: str
     lasting: bool = True  # the same bytes would fail again
 
 
-Task = Read | Compare
+Task = Read | Compare | Analyse

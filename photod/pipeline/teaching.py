@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
 from photod.catalog import journal, pictures, retag_jobs, taught, user_tags
+from photod.catalog.copy_sets import with_copies
 from photod.catalog.database import Catalog
 from photod.classify.corrections import check_change, corrected
 from photod.classify.tags import TAGS
@@ -36,7 +37,7 @@ def teach(
     """Make or refine a tag. `boxes` are on examples as displayed, and replace those that they had."""
     if tag in TAGS:
         raise PhotodError(f"'{tag}' is built in: correct it with `photod tag`, or teach one by another name")
-    if set(user_tags.with_copies(catalog, examples)) & set(refused):
+    if set(with_copies(catalog, examples)) & set(refused):
         raise PhotodError("one photo, or a copy of it, is given as both an example and a counter-example")
 
     def write() -> None:
@@ -84,7 +85,7 @@ def _act(catalog: Catalog, description: str, write: Callable[[], None], tags: Se
 
 
 def _say(catalog: Catalog, picture_ids: Collection[int], add: Collection[str], remove: Collection[str]) -> None:
-    for picture_id in user_tags.with_copies(catalog, picture_ids):
+    for picture_id in with_copies(catalog, picture_ids):
         user_tags.say(catalog, picture_id, corrected(user_tags.said(catalog, picture_id), add, remove))
 
 

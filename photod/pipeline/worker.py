@@ -1,5 +1,6 @@
 """The work of a worker process: all that touches pixels."""
 
+from functools import cache, cached_property
 from pathlib import Path
 
 import cv2
@@ -13,29 +14,45 @@ from photod.duplicates.compare import Judge
 from photod.duplicates.fingerprint import fingerprint
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import UnreadablePhoto
-from photod.features.backends import open_backend
+from photod.features.backends import Backend, open_backend
 from photod.media.digest import sha256_of
 from photod.media.previews import Previews
 from photod.media.read import read_photo
-from photod.pipeline.tasks import Compare, Failure, Read, Setup, Task
+from photod.pipeline.analysers import jobs
+from photod.pipeline.tasks import Analyse, Compare, Failure, Read, Setup, Task
 
 
 class Worker:
+    """Loads each model when a task first needs it."""
+
     def __init__(self, setup: Setup) -> None:
         cv2.setNumThreads(1)
-        self.backend = open_backend(setup.features, setup.model_folder)
-        self.model = Model.from_bytes(setup.heads)
+        self._setup = setup
         self.previews = Previews(setup.preview_cache_mb)
-        decision = RetakeClassifier.from_bytes(setup.decision)
-        self.judge = Judge(
-            self.backend, self.model, decision, lambda shot: self.previews.pixels(shot.sha256, shot.path)
-        )
+        self._analyser = cache(lambda name: jobs()[name].start(setup))
 
-    def __call__(self, task: Task) -> PictureRecord | int | Pair | Failure:
-        if isinstance(task, Compare):
-            return self._compare(task)
+    @cached_property
+    def backend(self) -> Backend:
+        return open_backend(self._setup.features, self._setup.model_folder)
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.from_bytes(self._setup.heads)
+
+    @cached_property
+    def judge(self) -> Judge:
+        classifier = RetakeClassifier.from_bytes(self._setup.decision)
+        return Judge(self.backend, self.model, classifier, lambda one: self.previews.pixels(one.sha256, one.path))
+
+    def __call__(self, task: Task) -> object:
         try:
-            return self._read(task)
+            match task:
+                case Read():
+                    return self._read(task)
+                case Compare():
+                    return self._compare(task)
+                case Analyse():
+                    return self._analyser(task.analyser)(task)
         except UnreadablePhoto as error:
             return Failure(str(error), _is_lasting(error))
 
