@@ -72,6 +72,13 @@ def in_folder(catalog: Catalog, folder: str) -> list[File]:
     return _select(catalog, "folder = ?", span(folder)[0])
 
 
+def sharing_stem(catalog: Catalog, path: str) -> list[str]:
+    """The paths of the files present that differ from this one in their extension at most."""
+    stem = path.rpartition(".")[0]
+    found = _select(catalog, "path > ? and path < ? and status = 'present'", stored(f"{stem}."), stored(f"{stem}/"))
+    return [file.path for file in found]
+
+
 def of_picture(catalog: Catalog, picture_id: int, status: str = "present", limit: int = -1) -> list[File]:
     return _select(catalog, "picture_id = ? and status = ? limit ?", picture_id, status, limit)
 

@@ -34,8 +34,14 @@ def counts(catalog: Catalog) -> dict[str, int]:
     absent = dict.fromkeys(("missing", "trashed"), 0) | dict(
         catalog.run("select status, count(*) from files where status != 'present' group by status")
     )
+    present = catalog.value("select count(*) from files indexed by files_by_picture") - sum(absent.values())
+    videos = catalog.value(
+        """select count(*) from pictures p cross join files f on f.picture_id = p.id
+        where p.duration is not null and f.status = 'present'"""
+    )
     return {
-        "photos": catalog.value("select count(*) from files indexed by files_by_picture") - sum(absent.values()),
+        "photos": present - videos,
+        "videos": videos,
         **absent,
         "problems": catalog.value("select count(*) from failures"),
     }

@@ -40,6 +40,8 @@ class Judge:
     def examine(self, a: ComparedPicture, b: ComparedPicture) -> Comparison:
         comparison = self._judge(self._pair(a, b))
         verdict = comparison.verdict
+        if verdict.kind == "copy" and (a.metadata.duration, b.metadata.duration) != (None, None):
+            comparison = comparison.amended(kind="edit", score=SURE, change="re-encoded")  # one frame is no proof
         # Mirroring and then turning is its own inverse.
         if a.sha256 > b.sha256 and verdict.change != "mirrored":
             return comparison.amended(turn=-verdict.turn % 360)

@@ -9,6 +9,7 @@ _PHOTO = _RAW | _FROM_CAMERAS | {"jfif", "mpo", "avif", "png", "webp", "tif", "t
 _VIDEO = frozenset(
     {"mov", "mp4"} | {"3g2", "3gp", "avi", "insv", "m2ts", "m4v", "mkv", "mod", "mpeg", "mpg", "mts", "webm", "wmv"}
 )
+_PHOTO_OR_VIDEO = _PHOTO | _VIDEO
 _SIDECAR = frozenset({"xmp", "aae", "json", "pp3", "dop", "thm"})
 
 _SKIPPED_FOLDERS = frozenset(
@@ -38,6 +39,10 @@ def is_camera_jpeg_or_heif_name(name: str) -> bool:
 
 def is_video_name(name: str) -> bool:
     return _suffix(name) in _VIDEO
+
+
+def is_photo_or_video_name(name: str) -> bool:
+    return _suffix(name) in _PHOTO_OR_VIDEO
 
 
 def is_sidecar_name(name: str) -> bool:

@@ -13,9 +13,10 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from photod.errors import PhotodError
-from photod.pipeline.tasks import Failure, Setup, Task
+from photod.pipeline.tasks import Failure, Read, Setup, Task
 
 _AHEAD = 3  # tasks handed to a worker at a time, so that it never waits while the catalog is written
+_BYTES_PER_ALLOWANCE = 2**28  # with the default of two minutes, a little over 2 MB a second
 _READY = "ready"
 
 
@@ -61,8 +62,8 @@ class Pool:
         for lane in list(self._lanes):
             if lane.pipe in answering:
                 done += self._receive(lane)
-            elif lane.ready and lane.tasks and time.monotonic() - lane.since > self._patience:
-                done.append((lane.tasks.popleft()[0], Failure(f"reading it took over {self._patience:g} s")))
+            elif lane.ready and lane.tasks and time.monotonic() - lane.since > (limit := self._limit(lane.tasks[0][0])):
+                done.append((lane.tasks.popleft()[0], Failure(f"reading it took over {limit:g} s")))
                 self._retire(lane)
         while self._retries and self.has_room(len(self._retries)):
             self.submit(*self._retries.popleft())
@@ -79,6 +80,11 @@ class Pool:
         for lane in list(self._lanes):
             self._retire(lane)
         self._retries.clear()
+
+    def _limit(self, task: Task) -> float:
+        """The seconds that a task may take. Hashing an hour of video takes minutes on a card or a network."""
+        size = task.file_stat.size if isinstance(task, Read) else 0
+        return self._patience * (1 + size // _BYTES_PER_ALLOWANCE)
 
     def _start(self) -> _Process:
         context = multiprocessing.get_context("spawn")  # the daemon has threads, which a fork would leave half-copied

@@ -7,14 +7,15 @@ from pathlib import Path
 from photod.catalog import files, sidecars
 from photod.catalog.database import Catalog
 from photod.catalog.files import File, FileStat, stat_file
-from photod.media.names import is_photo_name, is_sidecar_name
+from photod.media.companions import CompanionFinder
+from photod.media.names import is_photo_or_video_name, is_sidecar_name, is_video_name
 from photod.pipeline.walk import walk
 
 
 def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], everything: bool) -> Iterator[list[str]]:
     """Yield each folder's new and changed files, or all its files, and mark as missing what is no longer there."""
-    listed, unlistable = set(), {}
-    for listing in walk(roots, exclude, lambda name: is_photo_name(name) or is_sidecar_name(name)):
+    listed, unlistable, finder = set(), {}, CompanionFinder()
+    for listing in walk(roots, exclude, lambda name: is_photo_or_video_name(name) or is_sidecar_name(name)):
         if listing.error:
             unlistable[listing.folder] = listing.error
             continue
@@ -22,6 +23,10 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
         beside = {path: listing.files.pop(path) for path in list(listing.files) if _is_sidecar(path)}
         sidecars.surveyed(catalog, listing.folder, beside)
         known = {file.path: file for file in files.in_folder(catalog, listing.folder) if file.status == "present"}
+        clips = [path for path in listing.files if _is_clip(finder, path)]
+        _leave_out(catalog, [path for path in clips if known.pop(path, None)])
+        for path in clips:
+            del listing.files[path]
         changed = [
             path
             for path, stat in listing.files.items()
@@ -56,11 +61,26 @@ def _is_sidecar(path: str) -> bool:
     return is_sidecar_name(path.rpartition("/")[2])
 
 
+def _is_clip(finder: CompanionFinder, path: str) -> bool:
+    """A Live Photo's clip is its still's companion, and has no row of its own."""
+    return is_video_name(path.rpartition("/")[2]) and finder.is_clip(Path(path))
+
+
+def _leave_out(catalog: Catalog, clips: list[str]) -> None:
+    """Drop the rows of clips that were taken for videos because they came before their stills."""
+    if clips:
+        with catalog.transaction():
+            for file in filter(None, (files.at(catalog, path) for path in clips)):
+                files.remove(catalog, file.id)
+            files.clear_problems(catalog, clips)
+
+
 class StatUpdates:
     """What a stat alone can tell: that a file is gone, back or renamed. Batched, since whole drives come and go."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._finder = CompanionFinder()
         self._gone: list[str] = []
         self._found: dict[int, tuple[str, FileStat, File]] = {}
 
@@ -69,7 +89,10 @@ class StatUpdates:
         if file_stat is None:
             self._gone.append(path)
             return True
-        if files.failed_before(self._catalog, path, file_stat):
+        namesakes = {path, *files.sharing_stem(self._catalog, path)}
+        clips = [each for each in namesakes if _is_clip(self._finder, each)]
+        _leave_out(self._catalog, clips)
+        if path in clips or files.failed_before(self._catalog, path, file_stat):
             return True
         file = files.at(self._catalog, path)
         if file is None:

@@ -65,9 +65,10 @@ class Worker:
     def describe(self, path: Path, rotation: int | None = None) -> PictureRecord:
         photo = read_photo(path)
         self.previews.put(photo.sha256, photo.pixels)
-        appearance = appearance_of(
-            photo.pixels
-        )  # now, before the network's weights push the pixels out of the processor's cache
+        if rotation is None and photo.metadata.duration is not None:
+            rotation = 0  # a video's frame is upright as its player shows it
+        # Now, before the network's weights push the pixels out of the processor's cache.
+        appearance = appearance_of(photo.pixels)
         analysis = analyse(photo.pixels, photo.metadata.camera_oriented, self.backend, self.model, rotation)
         return PictureRecord(
             photo.sha256,

@@ -10,7 +10,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from photod.media.names import is_photo_name, is_sidecar_name
+from photod.media.names import is_photo_or_video_name, is_sidecar_name
 from photod.mounts import mounts_of
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Watcher(events.FileSystemEventHandler):
             return
         for path in (source, target):
             name = path.rpartition("/")[2]
-            if is_photo_name(name) or is_sidecar_name(name):
+            if is_photo_or_video_name(name) or is_sidecar_name(name):
                 self._on_file(path)
 
     def refresh(self) -> bool:
