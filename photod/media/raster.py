@@ -11,7 +11,7 @@ from photod.media import tiff
 from photod.media.boxes import top_level_boxes
 from photod.media.describe import Found
 from photod.media.exif import Exif
-from photod.media.limits import CUT_SHORT, FIRST_LOOK_SIDE, MAX_XMP_BYTES, check_pixels
+from photod.media.limits import CUT_SHORT, MAX_XMP_BYTES, check_pixels
 from photod.media.pixels import Pixels, displayed_size, has_alpha, render, turn, turn_image
 from photod.media.values import tidy
 
@@ -27,8 +27,10 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
     has_video = kind in ("HEIF", "AVIF") and _has_clip(file)
     image = _open(file, kind)
     size, frames = image.size, 1 if kind == "TIFF" else getattr(image, "n_frames", 1)
-    if kind == "HEIF" and side <= FIRST_LOOK_SIDE:
-        image.draft(None, (size[0] * side // max(size), size[1] * side // max(size)))
+    if kind == "HEIF":
+        from photod.media import heic
+
+        image = heic.reduced(file, image, side)
     whole = image.size == size
     image.load()  # before the metadata, which PNG may put last
     exif = Exif.from_file(file) if kind == "TIFF" else _embedded_exif(image)

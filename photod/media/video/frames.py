@@ -9,7 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
-from av.video.reformatter import ColorTrc
+from av.video.reformatter import ColorTrc, Interpolation
 
 from photod.errors import UnreadablePhoto
 from photod.media.colour import from_hdr, hlg_light, pq_light
@@ -23,6 +23,9 @@ from photod.media.video.tags import find_tags
 _DEMUXERS = {"MP4": "mov", "AVI": "avi", "MKV": "matroska", "MTS": "mpegts", "MPEG": "mpeg", "WMV": "asf"}
 _ONLY_THIS_FILE = {"protocol_whitelist": "none"}
 _DECODER_OPTIONS = {"threads": "1", "max_pixels": str(MAX_PIXELS)}
+
+# FFmpeg's quicker conversion to RGB loses two levels of green.
+EXACT_AREA = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 _MOMENTS = (1 / 3, 2 / 3)  # shares of the length: past the fumbling at the start, and a second try
 _BLANK = 4  # the deviation, in grey levels, below which a frame shows nothing: a fade or a covered lens
@@ -119,10 +122,9 @@ def _as_displayed(frame: av.VideoFrame, stream: av.VideoStream, side: int | None
     check_pixels(*size)
     down = min(1, side / max(size)) if side else 1
     across = down * stretch
-    small = frame.reformat(
-        max(1, round(frame.width * across)), max(1, round(frame.height * down)), interpolation="AREA", threads=1
-    )
-    pixels = np.asarray(small.to_ndarray(format="rgb24", threads=1), np.uint8)
+    width, height = max(1, round(frame.width * across)), max(1, round(frame.height * down))
+    small = frame.reformat(width, height, "rgb24", interpolation=EXACT_AREA, threads=1)
+    pixels = np.asarray(small.to_ndarray(), np.uint8)
     if frame.color_trc in _HDR_CURVES:
         pixels = from_hdr(pixels, _HDR_CURVES[frame.color_trc])
     kept = pixels[int(top * down) :, int(left * across) :][
