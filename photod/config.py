@@ -50,6 +50,11 @@ class Config:
     retrain_at: str = "03:00"
     backups: int = 3
 
+    @property
+    def watched_folders(self) -> tuple[Path, ...]:
+        """What `watch` and `scan` take when given no folder."""
+        return (*self.folders, self.library) if self.library else self.folders
+
 
 def load_config(path: Path | None = None) -> Config:
     """Read the file named, which must exist, or else the default one, which need not."""

@@ -1,5 +1,8 @@
 """The errors whose messages are written for users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class PhotodError(Exception):
     """A failure that the command line prints as one message, with exit code 1."""
@@ -11,3 +14,12 @@ class InvalidArgument(PhotodError):
 
 class UnreadablePhoto(PhotodError):
     """A file that cannot be read as a photo. The message is the cause, without the path."""
+
+
+@contextmanager
+def as_invalid_argument() -> Iterator[None]:
+    """For a block that reads what the caller typed."""
+    try:
+        yield
+    except PhotodError as error:
+        raise InvalidArgument(str(error)) from error

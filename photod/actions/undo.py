@@ -4,25 +4,44 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from photod.actions import disk, moved_trash, rewrite, trash_folders
+from photod.actions.session import acting
 from photod.catalog import files, journal, pictures, rewrites, trash
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.journal import Action
 from photod.catalog.rewrites import Rewrite
 from photod.catalog.trash import TrashEntry
+from photod.config import Config
+from photod.errors import PhotodError
 from photod.media.names import is_photo_name
+from photod.pipeline.catch_up import catch_up, catching_up
 
 
 @dataclass
 class Undone:
+    description: str
     changed: list[Path] = field(default_factory=list)  # rewritten photos, which must be read again
     problems: list[str] = field(default_factory=list)  # with any, the action stays in the journal
     deleted: int = 0  # files that went when the trash was emptied
 
 
+def undo_last(catalog: Catalog, config: Config, expected: Action | None, skip: bool) -> Undone:
+    with catching_up(catalog, config), acting(catalog, config):
+        if (action := next(iter(journal.newest_first(catalog, 1)), None)) is None:
+            raise PhotodError("there is nothing to undo")
+        if expected and expected.id != action.id:
+            raise PhotodError("another command has acted since; see `photod undo --list`")
+        if skip:
+            journal.drop(catalog, action.id)
+            return Undone(action.description)
+        undone = undo(catalog, action)
+        catch_up(catalog, config, undone.changed)
+        return undone
+
+
 def undo(catalog: Catalog, action: Action) -> Undone:
     """Call it while `acting`. What is already as it was is left alone, so it can be run again after a kill."""
-    undone, problems = Undone(), []
+    undone, problems = Undone(action.description), []
     changes = rewrites.made_by(catalog, action.id)
     paths = {change.path for change in changes}
     for change in (_followed(catalog, change, paths) for change in changes):

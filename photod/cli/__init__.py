@@ -1,6 +1,6 @@
 """The `photod` command. Each public module here holds one subcommand, named `command`.
 
-Those modules import what they need inside the function, so that `--help` and completion load nothing heavy.
+They only parse, call the `Library` and print. What is heavy is imported when it is needed, so `--help` stays quick.
 """
 
 import io
@@ -12,7 +12,8 @@ from typing import Any
 
 import click
 
-from photod.errors import PhotodError
+from photod.errors import InvalidArgument, PhotodError
+from photod.text import printable
 
 
 class _Commands(click.Group):
@@ -24,13 +25,14 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()  # here, where a closed pipe ends quietly
+            return result
         except BrokenPipeError:
             raise  # click ends quietly
         except (PhotodError, OSError) as error:
-            from photod.ui.text import printable
-
-            raise click.ClickException("\n".join(map(printable, _message(error).split("\n")))) from error
+            failure = click.UsageError if isinstance(error, InvalidArgument) else click.ClickException
+            raise failure("\n".join(map(printable, _message(error).split("\n")))) from error
 
 
 def _message(error: Exception) -> str:
@@ -42,13 +44,16 @@ def _message(error: Exception) -> str:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="photod")
 def photod() -> None:
-    """Orient, tag and de-duplicate a household's photos, into a SQLite catalog."""
+    """File, orient, tag and de-duplicate a household's photos, into a SQLite catalog."""
 
 
 def main() -> None:
     # The workers take a core each, and libraries that start their own threads would only fight them for it.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):  # None where it was closed
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     photod(prog_name="photod")

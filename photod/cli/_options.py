@@ -1,19 +1,16 @@
 """Options and arguments that several commands share."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from photod.config import FEATURE_SETS, Config, load_config
-from photod.errors import PhotodError
-
-if TYPE_CHECKING:
-    from photod.catalog.database import Catalog
-    from photod.catalog.files import File
+from photod.library import Library
 
 Command = Callable[..., Any]
 
@@ -60,20 +57,5 @@ def with_output(command: Command) -> Command:
     return json(csv(run))
 
 
-def chosen_folders(named: tuple[Path, ...], config: Config) -> tuple[Path, ...]:
-    """Those on the command line, or else the config's."""
-    if not (named or config.folders):
-        raise click.UsageError("Name a folder, or set `folders` in the config.")
-    return named or config.folders
-
-
-def catalogued(catalog: Catalog, path: Path) -> File:
-    """The catalog's row for a photo named on the command line."""
-    from photod.catalog import files
-
-    if (file := files.at(catalog, path)) is None:
-        reason = files.problem_at(catalog, path)
-        raise PhotodError(
-            f"{path} could not be read: {reason}" if reason else f"{path} is not in the catalog; scan it first"
-        )
-    return file
+def open_library(config: Config, create: bool = False) -> AbstractContextManager[Library]:
+    return Library.open(config=config, create=create)

@@ -1,16 +1,11 @@
 """What the commands that find photos and events share."""
 
-import os
 from functools import wraps
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from photod.cli._options import Command, catalogued, with_output
-
-if TYPE_CHECKING:
-    from photod.catalog.database import Catalog
+from photod.cli._options import Command, with_output
 
 
 def with_results_output(command: Command) -> Command:
@@ -28,12 +23,3 @@ def with_results_output(command: Command) -> Command:
     null = click.option("-0", "--null", is_flag=True, help="Print bare paths, each ended by NUL, for `xargs -0`.")
     thumbnails = click.option("--thumbnails", is_flag=True, help="Draw the photos in the terminal.")
     return with_output(paths(null(thumbnails(run))))
-
-
-def chosen_event(catalog: Catalog, text: str) -> int:
-    """By its number, its name, or the path of one of its photos."""
-    from photod.organize import editing
-
-    if os.path.isfile(text) and not text.isdigit():  # noqa: PTH113 (a long name is no error here)
-        return editing.event_of(catalog, catalogued(catalog, Path(text).resolve()).picture_id)
-    return editing.named(catalog, text)

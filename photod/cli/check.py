@@ -22,9 +22,9 @@ def command(config: Config, card: Path, output: str) -> None:
 
     from photod.catalog.database import open_catalog
     from photod.pipeline.card import check_card
+    from photod.text import counted
     from photod.ui.listing import write_rows
     from photod.ui.progress import progress_bar
-    from photod.ui.text import counted
 
     with open_catalog(config.catalog) as catalog, progress_bar("Checking") as show:
         findings = list(check_card(catalog, card, show))

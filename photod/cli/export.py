@@ -2,17 +2,14 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from photod.cli._options import catalogued, with_config
+from photod.cli._options import with_config
 from photod.cli._scope import with_dates
 from photod.config import Config
 from photod.errors import PhotodError, UnreadablePhoto
-
-if TYPE_CHECKING:
-    from photod.catalog.selection import Scope
+from photod.operations.arguments import catalogued, scope_of
 
 _MOST_INPUT = 2**28
 
@@ -23,7 +20,7 @@ _MOST_INPUT = 2**28
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Only photos with this tag. May be repeated.")
 @with_dates
 @with_config
-def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[str, ...], scope: Scope) -> None:
+def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[str, ...], **dates: str) -> None:
     """Write upright copies of photos to DIR, with their tags and notes as XMP.
 
     Takes the photos and folders named, or else the whole catalog, narrowed by the options. - reads paths from standard
@@ -34,8 +31,8 @@ def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[s
     from photod.actions.export import export
     from photod.catalog import selection
     from photod.catalog.database import open_catalog
+    from photod.text import counted, printable
     from photod.ui.progress import progress_bar
-    from photod.ui.text import counted, printable
 
     named = [Path(os.path.realpath(name)) for place in places for name in (_piped() if place == "-" else [place])]
     with open_catalog(config.catalog) as catalog:
@@ -43,7 +40,7 @@ def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[s
         for place in named if places else [None]:
             if place and not place.is_dir() and catalogued(catalog, place).status != "present":
                 raise PhotodError(f"{place} is no longer there")
-            for path, picture_id in selection.photos(catalog, replace(scope, under=place), tags):
+            for path, picture_id in selection.photos(catalog, replace(scope_of(**dates), under=place), tags):
                 if place in (path, folder) or not path.is_relative_to(folder):  # not earlier exports
                     chosen.setdefault(picture_id, path)
         if not chosen:

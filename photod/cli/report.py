@@ -1,14 +1,12 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from photod.cli._options import ANY_PATH, with_config, with_output
+from photod.cli._options import ANY_PATH, open_library, with_config, with_output
 from photod.cli._scope import with_group_scope
 from photod.config import Config
-
-if TYPE_CHECKING:
-    from photod.catalog.selection import Scope
+from photod.ui.listing import write_rows
 
 _FIRST = {"text": 50, "html": 500}
 
@@ -20,37 +18,28 @@ _FIRST = {"text": 50, "html": 500}
 @with_group_scope
 @with_output
 @with_config
-def command(config: Config, scope: Scope, limit: int | None, everything: bool, html: Path | None, output: str) -> None:
+def command(config: Config, limit: int | None, everything: bool, html: Path | None, output: str, **scope: Any) -> None:
     """List the groups of duplicates, each with its keeper and why.
 
     Copies come first, then similar shots, each by the space to be won. A filter selects the groups with at least one
     file that passes it. --json and --csv give a row for each file.
     """
-    from photod.catalog import selection
-    from photod.catalog.database import open_catalog
-    from photod.duplicates.groups import regroup
-    from photod.service.lock import running_daemon
     from photod.ui import report
-    from photod.ui.listing import write_rows
 
     if html and output != "text":
         raise click.UsageError("Choose one of --html, --json and --csv.")
     if limit and everything:
         raise click.UsageError("Choose one of --limit and --all.")
-    with open_catalog(config.catalog) as catalog:
-        if running_daemon(config.catalog) is None:
-            regroup(catalog, config)  # the preferred folders may have changed
-        if notice := report.unfinished(catalog):
+    with open_library(config) as library:
+        found = library.report(limit=None if everything else limit or _FIRST.get("html" if html else output), **scope)
+        if notice := report.unfinished(found.backlog):
             click.echo(notice, err=output != "text")
-        most = -1 if everything else limit or _FIRST.get("html" if html else output, -1)
-        ids, totals = selection.survey(catalog, scope, most)
-        groups = selection.loaded(catalog, ids)
         if html:
             from photod.ui.page import write_page
 
-            write_page(html, catalog, config, groups, totals)
+            write_page(html, library, found)
         elif output == "text":
-            for line in report.lines(catalog, groups, totals):
+            for line in report.lines(found):
                 print(line)
         else:
-            write_rows(report.rows(catalog, groups), report.COLUMNS, output)
+            write_rows(report.rows(found), report.COLUMNS, output)

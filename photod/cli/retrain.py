@@ -1,7 +1,8 @@
 import click
 
-from photod.cli._options import with_config, with_output
+from photod.cli._options import open_library, with_config, with_output
 from photod.config import Config
+from photod.ui.progress import progress_bar
 
 
 @click.command("retrain")
@@ -16,37 +17,31 @@ def command(config: Config, rollback: bool, listing: bool, output: str) -> None:
     forgotten the general case. Photos are then tagged again from their stored features; your own tags stay. The
     daemon does this every night.
     """
-    from photod.catalog import model_versions
-    from photod.catalog.database import open_catalog
     from photod.ui.learning import write_trials, write_versions
 
     if rollback and listing:
         raise click.UsageError("Choose one of --rollback and --list.")
     if output != "text" and not listing:
         raise click.UsageError(f"--{output} goes with --list.")
-    with open_catalog(config.catalog) as catalog:
+    with open_library(config) as library:
         if listing:
-            write_versions(model_versions.newest_first(catalog), output)
+            write_versions(library.model_versions(), output)
             return
-        from photod.duplicates.groups import regroup
-        from photod.pipeline.retagging import retag
-        from photod.pipeline.retraining import retrain, roll_back
-        from photod.ui.progress import progress_bar
-
         if rollback:
-            withdrawn, active = roll_back(catalog, config)
+            with progress_bar("Tagging") as show:
+                withdrawn, active = library.roll_back(progress=show)
             now = f"version {active} is" if active else "the original models are"
-            message = f"Rolled back version {withdrawn}; {now} in force."
-        elif (outcome := retrain(catalog, config)) is None:
-            message = "There is nothing new to learn from."
-        elif not outcome.trials:
-            message = "The models get too few of the new samples wrong to learn from them yet."
+            print(f"Rolled back version {withdrawn}; {now} in force.")
+            return
+        with progress_bar("Retraining") as show:
+            outcome = library.retrain(progress=show)
+    if outcome is None:
+        print("There is nothing new to learn from.")
+    elif not outcome.trials:
+        print("The models get too few of the new samples wrong to learn from them yet.")
+    else:
+        write_trials(map(vars, outcome.trials))
+        if outcome.version:
+            print(f"Version {outcome.version} is in force. `photod retrain --rollback` goes back.")
         else:
-            write_trials(map(vars, outcome.trials))
-            message = "No update did better, so the models stay as they are. More corrections may change that."
-            if outcome.version:
-                message = f"Version {outcome.version} is in force. `photod retrain --rollback` goes back."
-        with progress_bar("Tagging") as show:
-            retag(catalog, config, show)
-        regroup(catalog, config)
-    print(message)
+            print("No update did better, so the models stay as they are. More corrections may change that.")

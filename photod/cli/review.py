@@ -1,6 +1,6 @@
 import sys
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
@@ -8,9 +8,7 @@ from photod.cli._options import with_config
 from photod.cli._scope import with_group_scope
 from photod.config import Config
 from photod.errors import PhotodError
-
-if TYPE_CHECKING:
-    from photod.catalog.selection import Scope
+from photod.operations.arguments import scope_of
 
 
 @click.command("review")
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--blocks", is_flag=True, help="Draw in coloured blocks, whatever the terminal says that it can show.")
 @with_group_scope
 @with_config
-def command(config: Config, scope: Scope, restart: bool, blocks: bool) -> None:
+def command(config: Config, restart: bool, blocks: bool, **narrowed: Any) -> None:
     """Go through the duplicates on a full screen, a key for each decision.
 
     Enter keeps the keeper and moves the others to the trash; ? lists the keys. It resumes where it stopped, and may
@@ -26,21 +24,23 @@ def command(config: Config, scope: Scope, restart: bool, blocks: bool) -> None:
     """
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PhotodError("review needs a terminal; `photod report` prints the same groups")
+    scope = scope_of(**narrowed)
     _prepare_terminal()
 
     from photod.actions.session import catch_up
     from photod.catalog.database import open_catalog
+    from photod.catalog.overview import backlog
+    from photod.text import printable
     from photod.ui.report import unfinished
     from photod.ui.review.app import Review
     from photod.ui.review.queue import Queue
     from photod.ui.review.writer import ReviewWriter
-    from photod.ui.text import printable
 
     with open_catalog(config.catalog) as catalog:
         catch_up(catalog, config)
         with closing(Queue(catalog, config, scope, restart)) as queue, closing(ReviewWriter(config)) as writer:
             if not queue:
-                print(unfinished(catalog) or "There is nothing to review.")
+                print(unfinished(backlog(catalog)) or "There is nothing to review.")
                 return
             app = Review(catalog, config, queue, writer, blocks)
             app.run()

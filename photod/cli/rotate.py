@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from photod.cli._options import catalogued, with_config
+from photod.cli._options import with_config
 from photod.config import Config
 from photod.errors import PhotodError
+from photod.operations.arguments import catalogued
 
 if TYPE_CHECKING:
     from photod.catalog.database import Catalog
@@ -60,7 +61,7 @@ def _degrees(word: str) -> float | None:
 def _correct(catalog: Catalog, config: Config, paths: list[Path], degrees: int) -> None:
     from photod.catalog import journal, verdicts
     from photod.pipeline.catch_up import catch_up, catching_up
-    from photod.ui.text import counted
+    from photod.text import counted
 
     catch_up(catalog, config, paths)  # the user is looking at the file as it is now
     photos = counted(len(paths), "photo")
@@ -76,9 +77,9 @@ def _correct(catalog: Catalog, config: Config, paths: list[Path], degrees: int) 
 def _apply(catalog: Catalog, config: Config, paths: list[Path], yes: bool) -> None:
     from photod.actions.rotate import apply_turns, plan_turns
     from photod.actions.session import acting
+    from photod.text import counted
     from photod.ui.plans import confirm, list_reasons
     from photod.ui.progress import progress_bar
-    from photod.ui.text import counted
 
     turns, held = plan_turns(catalog, config, paths or [None])
     for turn in turns:

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
-from photod.cli._options import ANY_PATH, catalogued, with_config, with_output
+from photod.cli._options import ANY_PATH, open_library, with_config, with_output
 from photod.config import Config
+from photod.ui.details import write_details
 
 
 @click.command("show")
@@ -13,14 +14,9 @@ from photod.config import Config
 @with_config
 def command(config: Config, photo: Path, picture: Path | None, output: str) -> None:
     """Show all that is known of a photo."""
-    from photod.catalog.database import open_catalog
-    from photod.ui.details import details, write_details
-
-    with open_catalog(config.catalog) as catalog:
-        file = catalogued(catalog, photo)
-        write_details(details(catalog, file), output)
+    with open_library(config) as library:
+        write_details(library.show(photo), output)
         if picture:
-            from photod.ui.regions import regions_picture
             from photod.ui.saving import save_picture
 
-            save_picture(regions_picture(catalog, config, file), picture)
+            save_picture(library.preview(photo, regions=True), picture)

@@ -1,7 +1,10 @@
 import click
 
-from photod.cli._options import with_config, with_output
+from photod.cli._options import open_library, with_config, with_output
 from photod.config import Config
+from photod.text import counted
+from photod.ui.listing import write_facts, write_rows
+from photod.ui.summary import backlog_summary, groups_summary
 
 
 @click.command("status")
@@ -10,38 +13,35 @@ from photod.config import Config
 @with_config
 def command(config: Config, problems: bool, output: str) -> None:
     """Show counts, backlog, problems, models and the daemon."""
-    from photod.catalog import groups, model_versions, overview
-    from photod.catalog.database import open_catalog
-    from photod.service.lock import running_daemon
     from photod.ui.learning import model_facts
-    from photod.ui.listing import write_facts, write_rows
-    from photod.ui.summary import backlog_summary, groups_summary
 
-    with open_catalog(config.catalog) as catalog:
+    with open_library(config) as library:
         if problems:
-            rows = ({"path": path, "reason": reason} for path, reason in overview.problems(catalog))
+            rows = ({"path": path, "reason": reason} for path, reason in library.problems())
             write_rows(rows, ("path", "reason"), output)
             return
-        counts, totals, backlog = overview.counts(catalog), groups.totals(catalog), overview.backlog(catalog)
-        features, daemon = catalog.setting("features"), running_daemon(config.catalog)
-        made = model_versions.newest_first(catalog)
+        status = library.status()
+    counts, backlog, daemon = status.counts, status.backlog, status.daemon_pid
     if output != "text":
-        row = {"catalog": config.catalog, "daemon_pid": daemon, "features": features, **counts}
-        row |= {f"{kind}_groups": count for kind, (count, _) in totals.items()}
-        row |= {"backlog": backlog.files, "seconds_left": backlog.seconds_left}
-        row["model_version"] = next((version.id for version in made if version.state == "active"), 0)
+        row: dict[str, object] = {"catalog": status.catalog, "daemon_pid": daemon, "features": status.features}
+        row |= counts
+        row |= {f"{kind}_groups": count for kind, (count, _) in status.groups.items()}
+        row |= {"backlog": backlog.files, "seconds_left": backlog.seconds_left, "unindexed": status.unindexed}
+        row["model_version"] = next((version.id for version in status.models if version.state == "active"), 0)
         write_rows([row], list(row), output)
         return
-    absent = [f"{counts[status]:,} {status}" for status in ("missing", "trashed") if counts[status]]
+    absent = [f"{counts[state]:,} {state}" for state in ("missing", "trashed") if counts[state]]
+    advice = "the daemon is at it" if daemon is not None else "run `photod index`"
     write_facts(
         [
-            ("catalog", config.catalog),
+            ("catalog", status.catalog),
             ("daemon", "not running" if daemon is None else f"running, process {daemon}"),
             ("photos", [f"{counts['photos']:,}", *absent]),
-            ("duplicates", groups_summary(totals)),
+            ("duplicates", groups_summary(status.groups)),
             ("backlog", backlog_summary(backlog)),
+            ("not indexed", f"{counted(status.unindexed, 'photo')}; {advice}" if status.unindexed else None),
             ("problems", f"{counts['problems']:,}; list them with --problems" if counts["problems"] else "none"),
-            ("features", features),
-            *model_facts(made),
+            ("features", status.features),
+            *model_facts(status.models),
         ]
     )

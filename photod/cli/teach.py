@@ -1,16 +1,11 @@
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from photod.cli._options import ANY_PATH, with_config, with_output
-from photod.cli._photos import current_pictures_at
+from photod.cli._options import ANY_PATH, open_library, with_config, with_output
 from photod.config import Config
-from photod.errors import PhotodError
-
-if TYPE_CHECKING:
-    from photod.catalog.database import Catalog
+from photod.text import printable
+from photod.ui.progress import progress_bar
 
 Paths = tuple[Path, ...]
 Boxes = tuple[tuple[Path, str], ...]
@@ -62,63 +57,19 @@ def command(
     Whole photos teach a kind of scene. For something that fills only part of the frame, give each example a --box.
     Boxes that name parts, such as head=40%,10%,20%,20%, also teach where the parts lie from each other.
     """
-    from photod.catalog import taught, user_tags
-    from photod.catalog.database import open_catalog
-    from photod.classify.corrections import hint, tag_name
     from photod.ui.learning import write_taught, write_taught_tags
-    from photod.ui.text import printable
 
-    lesson = bool(photos or refused or boxes)
-    if (listing and (name is not None or lesson or forget)) or (forget and lesson):
+    has_samples = bool(photos or refused or boxes)
+    if (listing and (name is not None or has_samples or forget)) or (forget and has_samples):
         raise click.UsageError("--list goes alone, and --forget takes only a NAME.")
     if name is None and not listing:
         raise click.UsageError("Give a name and some examples, as in `photod teach kitchen a.jpg b.jpg`, or --list.")
-    with open_catalog(config.catalog) as catalog:
-        known = taught.libraries(catalog)
+    with open_library(config) as library:
         if name is None:
-            write_taught_tags([taught.describe(catalog, tag) for tag in known], output)
-            return
-        _check_name(catalog, name)
-        in_use = user_tags.names(catalog)
-        tag = tag_name(name, in_use)
-        if tag not in known and (forget or not (lesson or tag in in_use)):
-            raise PhotodError(f"no tag '{tag}' has been taught{hint(tag, known) or '; name some example photos'}")
-        if forget:
-            from photod.pipeline.teaching import forget as forget_tag
-
-            forget_tag(catalog, tag)
-            print(f"Forgot {printable(tag)}. `photod undo` brings it back.")
-            return
-        if lesson or tag not in known:
-            _teach(catalog, config, tag, photos, refused, boxes)
-        write_taught(taught.describe(catalog, tag), taught.least_sure(catalog, tag, unsure), output)
-
-
-def _check_name(catalog: Catalog, name: str) -> None:
-    from photod.catalog import files
-
-    if files.at(catalog, Path(os.path.realpath(name))):
-        raise click.UsageError("The tag's name comes before the photos, as in `photod teach kitchen a.jpg b.jpg`.")
-
-
-def _teach(catalog: Catalog, config: Config, tag: str, photos: Paths, refused: Paths, boxes: Boxes) -> None:
-    from photod.catalog import pictures
-    from photod.classify.taught.boxes import Box, parse_box
-    from photod.pipeline.retagging import retag
-    from photod.pipeline.teaching import teach
-    from photod.ui.progress import progress_bar
-
-    found = current_pictures_at(catalog, config, [*photos, *refused, *(path for path, _ in boxes)])
-    drawn: dict[int, list[Box]] = {}
-    for path, text in boxes:
-        if path.is_dir():
-            raise PhotodError(f"a box goes on one photo, and {path} is a folder")
-        (picture,) = pictures.load(catalog, found[path]).values()
-        try:
-            drawn.setdefault(picture.id, []).append(parse_box(text, picture.metadata.width, picture.metadata.height))
-        except PhotodError as error:
-            raise PhotodError(f"{path}: {error}") from error
-    examples, others = ({id_ for path in paths for id_ in found[path]} for paths in (photos, refused))
-    teach(catalog, tag, examples | set(drawn), others, drawn)
-    with progress_bar("Tagging") as show:
-        retag(catalog, config, show)
+            write_taught_tags(library.taught_tags(), output)
+        elif forget:
+            print(f"Forgot {printable(library.forget_tag(name))}. `photod undo` brings it back.")
+        else:
+            with progress_bar("Tagging") as show:
+                taught = library.teach(name, photos, refused=refused, boxes=boxes, progress=show)
+            write_taught(taught, library.least_sure(taught.tag, unsure), output)

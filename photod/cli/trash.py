@@ -62,9 +62,9 @@ def command(
 def _trash_copies(catalog: Catalog, config: Config, under: Path | None, yes: bool) -> None:
     from photod.actions.session import acting
     from photod.actions.trash import plan_copies, trash_copies
+    from photod.text import counted, file_size
     from photod.ui.plans import confirm, list_reasons
     from photod.ui.progress import progress_bar
-    from photod.ui.text import counted, file_size
 
     plan = plan_copies(catalog, config, under)
     for spare in plan.going:
@@ -91,7 +91,7 @@ def _trash_copies(catalog: Catalog, config: Config, under: Path | None, yes: boo
 def _restore(catalog: Catalog, config: Config, path: Path) -> None:
     from photod.actions.session import acting
     from photod.actions.trash import restore, to_restore
-    from photod.ui.text import counted
+    from photod.text import counted
 
     with acting(catalog, config, "restore from the trash (cut short)") as session:
         entries = to_restore(catalog, path)
@@ -107,9 +107,9 @@ def _empty(catalog: Catalog, config: Config, under: Path | None, yes: bool) -> N
     from photod.actions.empty import Emptier
     from photod.actions.session import acting
     from photod.catalog import trash
+    from photod.text import counted, file_size
     from photod.ui.plans import confirm, list_reasons
     from photod.ui.progress import progress_bar
-    from photod.ui.text import counted, file_size
 
     emptier = Emptier(catalog, config)
     with progress_bar("Checking keepers") as show:
@@ -129,8 +129,8 @@ def _empty(catalog: Catalog, config: Config, under: Path | None, yes: bool) -> N
 
 def _list(catalog: Catalog, under: Path | None, output: str) -> None:
     from photod.catalog import trash
+    from photod.text import counted, file_size
     from photod.ui.listing import write_rows
-    from photod.ui.text import counted, file_size
 
     entries = trash.contents(catalog, under)
     size = file_size if output == "text" else int

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -14,18 +13,13 @@ from photod.classify.model import Model
 from photod.classify.retraining.trial import HeadSamples, Learner, Trial, try_update
 from photod.classify.tags import LABELLED
 from photod.config import Config
-from photod.duplicates.groups import regroup
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import PhotodError
 from photod.features.signature import features_from
 from photod.learn.codebook import Array
 from photod.pipeline.models import adopt_models, origin_of, original_setup
-from photod.pipeline.retagging import retag
 from photod.pipeline.samples import ORIENTATION, RETAKES, Sample, gather_samples
 from photod.pipeline.tasks import Setup
-from photod.pipeline.teaching import refresh_taught
-
-log = logging.getLogger(__name__)
 
 LIBRARY = 300  # unlabelled photos whose tags an update tries not to disturb
 RETAKE_TOLERANCE = 2
@@ -77,17 +71,6 @@ def roll_back(catalog: Catalog, config: Config) -> tuple[int, int | None]:
         raise PhotodError("there is nothing to roll back: no retrained version is in force")
     active = model_versions.active(catalog, origin)
     return withdrawn, active.id if active else None
-
-
-def retrain_nightly(catalog: Catalog, config: Config) -> None:
-    if config.retrain_at == "never":
-        return
-    if (outcome := retrain(catalog, config)) and outcome.version:
-        gains = ", ".join(trial.head for trial in outcome.trials if trial.accepted)
-        log.info("retrained: version %d is better at %s", outcome.version, gains)
-    refresh_taught(catalog, config)
-    retag(catalog, config)
-    regroup(catalog, config)
 
 
 def decision_learner(original: RetakeClassifier) -> Learner[RetakeClassifier]:

@@ -1,27 +1,38 @@
-"""When the daemon polls, rescans and does its upkeep."""
+"""What the daemon is told, and the timers that tell it."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC
+from enum import Enum, auto
 
 from apscheduler.schedulers.background import BackgroundScheduler
-from apscheduler.triggers.cron import CronTrigger
 
 from photod.config import Config
 
 _MOUNT_CHECK_SECONDS = 5
-_BACKUP_AT = "03:00"  # where there is no retraining to go with
+_UPKEEP_CHECK_SECONDS = 60
 
 
-def start_schedule(config: Config, last_upkeep: float, ring: Callable[[str], None]) -> BackgroundScheduler:
-    """`ring` is called on another thread with mounts, poll, rescan or upkeep."""
-    # However late a job is, after a night's sleep for instance, it runs, and runs once.
-    scheduler = BackgroundScheduler(job_defaults={"misfire_grace_time": None, "coalesce": True})
-    intervals = {"mounts": _MOUNT_CHECK_SECONDS, "poll": config.poll_seconds, "rescan": config.rescan_hours * 3600}
-    for job, seconds in intervals.items():
-        scheduler.add_job(ring, "interval", [job], seconds=seconds)
-    hour, minute = (_BACKUP_AT if config.retrain_at == "never" else config.retrain_at).split(":")
-    nightly = CronTrigger(hour=int(hour), minute=int(minute))
-    owed = nightly.get_next_fire_time(None, datetime.fromtimestamp(last_upkeep, nightly.timezone))
-    scheduler.add_job(ring, nightly, ["upkeep"], next_run_time=owed)
+class Message(Enum):
+    FILE = auto()  # a file has changed
+    FOLDER = auto()  # a folder has moved or gone, or its events were lost
+    MOUNTS = auto()
+    POLL = auto()
+    RESCAN = auto()
+    UPKEEP = auto()  # see whether it is due
+    RELOAD = auto()
+
+
+def start_schedule(config: Config, post: Callable[[Message], None]) -> BackgroundScheduler:
+    """`post` is called on another thread."""
+    # However late a job is, after a night's sleep for instance, it runs, and runs once. Intervals need no time zone.
+    scheduler = BackgroundScheduler(job_defaults={"misfire_grace_time": None, "coalesce": True}, timezone=UTC)
+    intervals = {
+        Message.MOUNTS: _MOUNT_CHECK_SECONDS,
+        Message.POLL: config.poll_seconds,
+        Message.RESCAN: config.rescan_hours * 3600,
+        Message.UPKEEP: _UPKEEP_CHECK_SECONDS,
+    }
+    for message, seconds in intervals.items():
+        scheduler.add_job(post, "interval", [message], seconds=seconds)
     scheduler.start()
     return scheduler

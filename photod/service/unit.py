@@ -1,7 +1,13 @@
 """The systemd unit. The files in systemd/ are this text for a standard installation."""
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+
+from photod.config import Config, cache_home, default_config_path, xdg_home
+from photod.errors import PhotodError
+from photod.operations.arguments import AnyPath, Paths, chosen_folders, real_path, real_paths
 
 _TEMPLATE = """\
 [Unit]
@@ -59,15 +65,41 @@ def _words(words: Iterable[str | Path]) -> str:
     return " ".join(map(_quoted, words))
 
 
-def user_unit(command: Sequence[str | Path], catalog_folder: Path, cache: Path) -> str:
-    """For one installation, with every path spelled out."""
+@dataclass(frozen=True)
+class Unit:
+    path: Path
+    watched: list[Path]
+    writable: list[Path]
+
+
+def install(config: Config, folders: Paths, config_path: AnyPath | None) -> Unit:
+    """Write a user unit for this installation, with every path spelled out."""
+    named, cache = real_paths(folders), cache_home()
+    watched, own = chosen_folders(named, config), [config.catalog.parent, cache]
+    for folder in watched:
+        if folder.is_relative_to(config.catalog.parent):
+            raise PhotodError(
+                f"the service may write to the catalog's folder, and {folder} is in it; "
+                "give the catalog a folder of its own, so that the photos stay read-only"
+            )
+    command: list[str | Path] = [sys.executable, "-m", "photod", "watch", *named, "--catalog", config.catalog]
+    if config_path or default_config_path().exists():
+        command += ["--config", real_path(config_path or default_config_path())]
+    if config.features:
+        command += ["--features", config.features]
+    writable = [*own, config.library] if config.library and config.inbox else own
     environment = _words([f"XDG_CACHE_HOME={cache.parent}", f"HF_HOME={cache}/hub", f"TMPDIR={cache}"])
-    return _TEMPLATE.format(
+    # With a dash, a folder that is missing, such as a library on an unplugged drive, does not fail the unit.
+    text = _TEMPLATE.format(
         command=_words(command).replace("$", "$$"),
-        identity=f"Environment={environment}",
-        access=f"PrivateUsers=yes\nReadWritePaths={_words([catalog_folder, cache])}",
+        identity=f"ExecStartPre=+mkdir -p -m 700 {_words(own).replace('$', '$$')}\nEnvironment={environment}",
+        access=f"PrivateUsers=yes\nReadWritePaths={_words(f'-{folder}' for folder in writable)}",
         target="default.target",
     )
+    path = xdg_home("XDG_CONFIG_HOME", ".config") / "systemd" / "user" / "photod.service"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return Unit(path, watched, writable)
 
 
 def standard_units() -> dict[str, str]:
@@ -77,7 +109,7 @@ def standard_units() -> dict[str, str]:
             command="%h/.local/bin/photod watch",
             identity="ExecStartPre=+mkdir -p -m 700 %h/.local/share/photod %h/.cache/photod\n"
             "Environment=HF_HOME=%h/.cache/photod/hub TMPDIR=%h/.cache/photod",
-            access="PrivateUsers=yes\nReadWritePaths=%h/.local/share/photod %h/.cache/photod",
+            access="PrivateUsers=yes\nReadWritePaths=-%h/.local/share/photod -%h/.cache/photod",
             target="default.target",
         ),
         "system/photod.service": _TEMPLATE.format(

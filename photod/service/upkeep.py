@@ -1,41 +1,51 @@
-"""The nightly work, in a process of its own: the daemon stays responsive, and gets the memory back."""
+"""The nightly backup and retraining, in another process: the daemon stays responsive, and gets the memory back."""
 
 import logging
 import multiprocessing
 import signal
 import time
-from collections.abc import Callable
+from datetime import datetime, timedelta
 from multiprocessing.process import BaseProcess
 
-from photod.catalog.backups import back_up
-from photod.catalog.database import Catalog, open_catalog
 from photod.config import Config
 from photod.errors import PhotodError
-from photod.pipeline.retraining import retrain_nightly
+from photod.logs import start_logging
+from photod.operations.base import BaseLibrary
 
 log = logging.getLogger(__name__)
 
-LAST_RUN = "last upkeep"
-
-CHORES: list[Callable[[Catalog, Config], object]] = [
-    lambda catalog, config: back_up(catalog, config.backups),
-    retrain_nightly,
-]
+_LAST_RUN = "last upkeep"
+_BACKUP_AT = "03:00"  # where there is no retraining to go with
 
 
-def start_upkeep(config: Config, start_logging: Callable[[], None]) -> BaseProcess:
-    process = multiprocessing.get_context("spawn").Process(target=_run, args=(config, start_logging))
+def is_due(library: BaseLibrary) -> bool:
+    """Whether its hour has come round since it last ran. The C library tells local time, whatever form TZ has."""
+    at = library.config.retrain_at
+    hour, minute = map(int, (_BACKUP_AT if at == "never" else at).split(":"))
+    now = datetime.now()
+    latest = now.replace(hour=hour, minute=minute, second=0, microsecond=0)
+    return (library.catalog.setting(_LAST_RUN) or 0) < (latest - timedelta(days=latest > now)).timestamp()
+
+
+def start_upkeep(config: Config) -> BaseProcess:
+    process = multiprocessing.get_context("spawn").Process(target=_run, args=(config,))
     process.start()
     return process
 
 
-def _run(config: Config, start_logging: Callable[[], None]) -> None:
+def _run(config: Config) -> None:
     for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     start_logging()
-    for chore in [*CHORES, lambda catalog, config: catalog.remember(LAST_RUN, time.time())]:
+    for chore in (BaseLibrary.back_up, _retrain, lambda library: library.catalog.remember(_LAST_RUN, time.time())):
         try:
-            with open_catalog(config.catalog) as catalog:
-                chore(catalog, config)
+            with BaseLibrary.open(config=config) as library:
+                chore(library)
         except (PhotodError, OSError) as error:
             log.error("nightly upkeep: %s", error)
+
+
+def _retrain(library: BaseLibrary) -> None:
+    if library.config.retrain_at != "never" and (outcome := library.retrain()) and outcome.version:
+        gains = ", ".join(trial.head for trial in outcome.trials if trial.accepted)
+        log.info("retrained: version %d is better at %s", outcome.version, gains)

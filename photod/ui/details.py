@@ -1,43 +1,9 @@
-"""All that is known of one photo."""
+"""One photo's facts, as they are printed."""
 
 from typing import Any
 
-from photod.catalog import events, files, pairs, pictures
-from photod.catalog.database import Catalog
-from photod.catalog.files import File
-from photod.organize.annotations import all_levels
+from photod.text import file_size
 from photod.ui.listing import write_facts, write_rows
-from photod.ui.text import file_size
-
-_MOST_FILES = 20  # listed for one picture
-
-
-def details(catalog: Catalog, file: File) -> dict[str, Any]:
-    metadata = pictures.load(catalog, [file.picture_id])[file.picture_id].metadata
-    related = [(file.picture_id, "exact", "")] + [
-        (pair.a + pair.b - file.picture_id, pair.kind or "", pair.change)
-        for pair in pairs.of_picture(catalog, file.picture_id)
-    ]
-    event_id, event, _ = events.event_of(catalog, file.picture_id) or (None, None, False)
-    return {
-        **files.public_row(catalog, file.id),
-        "path": file.path,
-        "caption": metadata.caption,
-        "keywords": [*metadata.keywords, *metadata.faces],
-        "tags": [
-            {"tag": tag, "confidence": confidence, "source": source}
-            for tag, confidence, source in pictures.tags_of(catalog, file.picture_id)
-        ],
-        "event_id": event_id,
-        "event": event,
-        "annotations": [note._asdict() for note in all_levels(catalog, file.picture_id)],
-        "duplicates": [
-            {"path": other.path, "kind": kind, "change": change}
-            for picture_id, kind, change in related
-            for other in files.of_picture(catalog, picture_id, limit=_MOST_FILES)
-            if not other.file_stat.is_same_file(file.file_stat)
-        ],
-    }
 
 
 def write_details(photo: dict[str, Any], output: str) -> None:

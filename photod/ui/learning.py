@@ -7,8 +7,8 @@ from typing import Any
 
 from photod.catalog.model_versions import ModelVersion
 from photod.catalog.taught import Taught
+from photod.text import counted
 from photod.ui.listing import write_facts, write_rows
-from photod.ui.text import counted
 
 _TRIAL = ("head", "held_back", "before", "after", "general_before", "general_after", "outcome")
 _SHOWN_IN_STATUS = 4

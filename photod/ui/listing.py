@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
-from photod.ui.text import printable
+from photod.text import printable
 
 Rows = Iterable[Mapping[str, object]]
 

@@ -2,18 +2,18 @@
 
 import base64
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 
 from photod.actions.disk import write_new, write_over
-from photod.catalog.database import Catalog
-from photod.catalog.groups import Group, Member
-from photod.config import Config
-from photod.errors import PhotodError
+from photod.catalog.groups import Member
+from photod.errors import PhotodError, UnreadablePhoto
+from photod.library import Library
+from photod.operations.reporting import Report
+from photod.text import file_size, printable
 from photod.ui import report
-from photod.ui.text import file_size, printable
-from photod.ui.thumbnails import thumbnail
 
 _SIDE = 320
 _SIGNATURE = b'<!doctype html>\n<meta charset="utf-8">\n<meta name="generator" content="photod">\n'
@@ -35,12 +35,12 @@ small { display: block; opacity: .7; }
 """
 
 
-def write_page(path: Path, catalog: Catalog, config: Config, groups: Iterable[Group], totals: report.Totals) -> None:
+def write_page(path: Path, library: Library, found: Report) -> None:
     """Replaces an earlier report, and no other file."""
     exists = path.exists()
     if exists and not _is_a_report(path):
         raise PhotodError(f"{path} exists and is not a photod report; name a new file")
-    parts = (part.encode() for part in _parts(catalog, config, groups, totals))
+    parts = (part.encode() for part in _parts(library, found))
     (write_over if exists else write_new)(path, parts)
 
 
@@ -51,26 +51,27 @@ def _is_a_report(path: Path) -> bool:
         return file.read(len(_SIGNATURE)) == _SIGNATURE
 
 
-def _parts(catalog: Catalog, config: Config, groups: Iterable[Group], totals: report.Totals) -> Iterator[str]:
+def _parts(library: Library, found: Report) -> Iterator[str]:
     yield _SIGNATURE.decode() + _HEAD
-    if notice := report.unfinished(catalog):
+    if notice := report.unfinished(found.backlog):
         yield f"<p>{notice}</p>\n"
-    kind, shown = None, 0
-    for group in groups:
+    kind, shown, totals = None, 0, found.totals
+    for group, relations in found:
         if group.kind != kind:
             kind = group.kind
             yield f"<h2>{report.heading(kind, totals)}</h2>\n"
-        yield "<section>\n" + _figure(config, group.keeper, f"Keep: {group.reason}", "keeper")
-        for other in group.others:
-            yield _figure(config, other, report.difference(catalog, group.keeper, other).capitalize(), "other")
+        yield "<section>\n" + _figure(library, group.keeper, f"Keep: {group.reason}", "keeper")
+        for other, relation in zip(group.others, relations, strict=True):
+            yield _figure(library, other, str(relation).capitalize(), "other")
         yield "</section>\n"
         shown += 1
     yield f"<p>{report.left_out(totals, shown) or ''}</p>\n" if shown else "<p>No duplicates found.</p>\n"
 
 
-def _figure(config: Config, member: Member, note: str, role: str) -> str:
+def _figure(library: Library, member: Member, note: str, role: str) -> str:
     picture = '<div class="absent">cannot be read now</div>'
-    if image := thumbnail(config, member):
+    with suppress(UnreadablePhoto):
+        image = library.preview(member.path)
         image.thumbnail((_SIDE, _SIDE))
         image.save(jpeg := io.BytesIO(), "JPEG", quality=75)
         picture = f'<img alt="" src="data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}">'

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from photod.errors import PhotodError
-from photod.ui.text import printable
+from photod.text import printable
 
 
 def list_reasons(label: str, reasons: Iterable[tuple[Path, str]]) -> None:

@@ -1,12 +1,12 @@
 """The report of duplicates, as text and as rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from photod.catalog import overview, verdicts
-from photod.catalog.database import Catalog
-from photod.catalog.groups import Group, Member
+from photod.catalog.groups import Member
+from photod.catalog.overview import Backlog
+from photod.operations.reporting import Report
+from photod.text import counted, file_size, printable
 from photod.ui.summary import backlog_summary
-from photod.ui.text import counted, file_size, printable
 
 COLUMNS = (
     *("group_id", "kind", "path", "keeper", "reason", "relation", "change"),
@@ -16,19 +16,18 @@ HEADINGS = {"copy": "Copies", "similar": "Similar shots"}
 Totals = dict[str, tuple[int, int]]
 
 
-def rows(catalog: Catalog, groups: Iterable[Group]) -> Iterator[dict[str, object]]:
+def rows(report: Report) -> Iterator[dict[str, object]]:
     """One for each file, a group's keeper first."""
-    for group in groups:
-        for member in group.members:
+    for group, relations in report:
+        for member, (relation, change) in zip(group.members, [(None, None), *relations], strict=True):
             keeper, metadata = member is group.keeper, member.picture.metadata
-            relation, change = verdicts.relation(catalog, group.keeper.picture.id, member.picture.id)
             yield {
                 "group_id": group.id,
                 "kind": group.kind,
                 "path": member.path,
                 "keeper": keeper,
                 "reason": group.reason if keeper else None,
-                "relation": None if keeper else relation,
+                "relation": relation,
                 "change": change or None,
                 "size": member.size,
                 "width": metadata.width,
@@ -36,11 +35,6 @@ def rows(catalog: Catalog, groups: Iterable[Group]) -> Iterator[dict[str, object
                 "taken_at": metadata.taken_at,
                 "sharpness": member.picture.appearance.sharpness,
             }
-
-
-def difference(catalog: Catalog, keeper: Member, other: Member) -> str:
-    kind, change = verdicts.relation(catalog, keeper.picture.id, other.picture.id)
-    return "the same bytes" if kind == "exact" else kind if change in ("", "none") else f"{kind}: {change}"
 
 
 def dimensions(member: Member) -> str:
@@ -56,8 +50,7 @@ def heading(kind: str, totals: Totals) -> str:
     return f"{HEADINGS[kind]}: {counted(count, 'group')}, {file_size(spare)} to win"
 
 
-def unfinished(catalog: Catalog) -> str | None:
-    backlog = overview.backlog(catalog)
+def unfinished(backlog: Backlog) -> str | None:
     return f"Analysis is under way, so more may be found: {backlog_summary(backlog)}." if backlog.files else None
 
 
@@ -66,16 +59,14 @@ def left_out(totals: Totals, shown: int) -> str | None:
     return f"{counted(more, 'more group')} not shown; `--all` lists every one." if more > 0 else None
 
 
-def lines(catalog: Catalog, groups: Iterable[Group], totals: Totals) -> Iterator[str]:
-    kind, shown = None, 0
-    for group in groups:
+def lines(report: Report) -> Iterator[str]:
+    kind, shown, totals = None, 0, report.totals
+    for group, relations in report:
         if group.kind != kind:
             kind = group.kind
             yield from (heading(kind, totals), "")
-        for member in group.members:
-            label, note = "keep", group.reason
-            if member is not group.keeper:
-                label, note = "", difference(catalog, group.keeper, member)
+        for member, note in zip(group.members, [group.reason, *relations], strict=True):
+            label = "keep" if member is group.keeper else ""
             facts = f"{file_size(member.size):>6}  {dimensions(member):>9}"
             yield f"  {label:<4}  {facts}  {printable(member.path)}  ({note})"
         yield ""

@@ -3,32 +3,40 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-from photod.config import Config
 from photod.errors import PhotodError
+from photod.library import Library
+from photod.text import printable
 from photod.ui.listing import write_rows
-from photod.ui.text import printable
 
-Result = dict[str, Any]
+if TYPE_CHECKING:
+    from photod.operations.found import FoundPhoto
 
 _ALL = ("path", "date", "date_source", "tags", "event_id", "event", "camera", "lat", "lon", "width", "height", "sha256")
 _BRIEF = ("date", "path", "tags")
 
 
-def write_results(results: Iterable[Result], output: str, config: Config, extra: Sequence[str] = ()) -> None:
+def write_results(
+    library: Library,
+    photos: Iterable[FoundPhoto],
+    output: str,
+    extra: Sequence[str] = (),
+    captions: Iterable[str] | None = None,
+) -> None:
     """`output` is text, json, csv, paths, null or thumbnails. `extra` names further columns."""
     if output in ("paths", "null"):
-        write_paths((result["path"] for result in results), b"\0" if output == "null" else b"\n")
+        write_paths((str(photo.path) for photo in photos), b"\0" if output == "null" else b"\n")
     elif output == "thumbnails":
         from photod.ui.contact_sheet import write_thumbnails
 
-        write_thumbnails(((result, result["path"]) for result in results), config)
+        paths = [photo.path for photo in photos]
+        write_thumbnails(library, zip(paths, captions or map(str, paths), strict=True))
     elif output == "text":
-        brief = (result | {"date": (result["date"] or "")[:16].replace("T", " ")} for result in results)
+        brief = (vars(photo) | {"date": (photo.date or "")[:16].replace("T", " ")} for photo in photos)
         write_rows(brief, (*extra, *_BRIEF), output)
     else:
-        write_rows(results, (*_ALL, *extra), output)
+        write_rows(map(vars, photos), (*_ALL, *extra), output)
 
 
 def write_paths(paths: Iterable[str], separator: bytes) -> None:

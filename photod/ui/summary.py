@@ -1,7 +1,7 @@
 """One-line summaries that several commands print."""
 
 from photod.catalog.overview import Backlog
-from photod.ui.text import counted, duration, file_size
+from photod.text import counted, duration, file_size
 
 
 def groups_summary(totals: dict[str, tuple[int, int]]) -> str:

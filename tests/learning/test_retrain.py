@@ -13,8 +13,9 @@ from photod.features.signature import Signature
 from photod.pipeline.ingest import Pipeline
 from photod.pipeline.models import current_setup, original_setup
 from photod.pipeline.retagging import retag
-from photod.pipeline.retraining import retrain, retrain_nightly
+from photod.pipeline.retraining import retrain
 from photod.pipeline.samples import gather_samples
+from photod.service.upkeep import start_upkeep
 from tests.commands import eventually
 from tests.learning.albums import shot, tagged
 from tests.photos import photo, save
@@ -131,8 +132,8 @@ def test_the_daemon_makes_up_for_a_missed_night(corrected):
 
 
 def test_nothing_is_retrained_at_night_when_set_to_never(corrected):
-    with open_catalog(corrected.catalog) as catalog:
-        retrain_nightly(catalog, replace(corrected.config, retrain_at="never"))
+    start_upkeep(replace(corrected.config, retrain_at="never")).join()
+    assert corrected.query("select 1 from settings where key = 'last upkeep'")
     assert corrected.query("select * from model_versions") == []
 
 

@@ -17,14 +17,15 @@ from textual.widgets import Static
 from photod.actions.review_decisions import ReviewDecision
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group
+from photod.catalog.overview import backlog
 from photod.config import Config
+from photod.text import counted, file_size, printable
 from photod.ui import report
 from photod.ui.review.cards import Card
 from photod.ui.review.help import Help
 from photod.ui.review.marks import GroupMarks
 from photod.ui.review.queue import Queue
 from photod.ui.review.writer import ReviewOutcome, ReviewWriter
-from photod.ui.text import counted, file_size, printable
 
 _MOST_CARDS, _NARROWEST_CARD = 4, 26
 _SETTLE = 0.1  # seconds left to the group on the screen, before work starts on the next
@@ -83,7 +84,7 @@ class Review(App[None]):
 
     async def on_mount(self) -> None:
         gc.freeze()  # a sweep through all that is imported would hold up a frame
-        self._say(report.unfinished(self._catalog) or "")
+        self._say(report.unfinished(backlog(self._catalog)) or "")
         await self._take_next()
 
     def on_resize(self) -> None:

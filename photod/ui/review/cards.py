@@ -6,10 +6,10 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from photod.text import file_size, printable
 from photod.ui import report
 from photod.ui.review.marks import GroupMarks
 from photod.ui.review.pictures import Blocks, Picture, picture_widget
-from photod.ui.text import file_size, printable
 
 _BAR, _BORDERS = 8, 2
 

@@ -7,8 +7,8 @@ from photod.actions.trash_checks import TrashCandidate, examine
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
 from photod.config import Config
-from photod.ui.report import difference
-from photod.ui.text import counted
+from photod.operations.reporting import relation
+from photod.text import counted
 
 
 class GroupMarks:
@@ -52,7 +52,7 @@ class GroupMarks:
     def remark(self, place: int) -> str:
         if place == self.keeper:
             return self.group.reason if place == 0 else "you chose it"
-        return difference(self._catalog, self.members[self.keeper], self.members[place])
+        return str(relation(self._catalog, self.members[self.keeper], self.members[place]))
 
     def warnings(self, place: int) -> list[str]:
         if place == self.keeper:

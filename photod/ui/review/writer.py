@@ -11,7 +11,7 @@ from photod.catalog import journal, verdicts
 from photod.catalog.database import open_catalog
 from photod.config import Config
 from photod.errors import PhotodError
-from photod.ui.text import counted, file_size
+from photod.text import counted, file_size
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 
-from photod.ui.text import printable
+from photod.text import printable
 
 _PRIORITIES = {logging.ERROR: 3, logging.WARNING: 4, logging.INFO: 6}
 

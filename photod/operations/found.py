@@ -1,0 +1,47 @@
+"""Photos as a search or an event lists them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from photod.catalog import search
+from photod.catalog.database import Catalog
+
+
+@dataclass(frozen=True)
+class FoundPhoto:
+    """The file that stands for a picture and its copies."""
+
+    path: Path
+    date: str | None
+    date_source: str | None
+    tags: list[str]
+    event_id: int | None
+    event: str | None
+    camera: str | None
+    lat: float | None
+    lon: float | None
+    width: int
+    height: int
+    sha256: str
+    rotation: int
+    lead_id: int
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class FoundPhotos:
+    """Photos in order. They are read as they are iterated over, so the library must still be open."""
+
+    catalog: Catalog = field(repr=False)
+    lead_ids: Sequence[int] = field(repr=False)
+    scores: Mapping[int, float] = field(default_factory=dict, repr=False)
+    more: bool = False  # whether a limit cut them short
+
+    def __len__(self) -> int:
+        return len(self.lead_ids)
+
+    def __iter__(self) -> Iterator[FoundPhoto]:
+        for row in search.results(self.catalog, self.lead_ids):
+            row |= {"path": Path(row["path"]), "score": self.scores.get(row["lead_id"])}
+            yield FoundPhoto(**row)

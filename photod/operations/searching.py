@@ -1,0 +1,105 @@
+"""`search`: by words and filters, or by example."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from photod.catalog import files, pictures
+from photod.catalog import search as stored
+from photod.catalog.database import Catalog
+from photod.catalog.search import Query
+from photod.config import Config
+from photod.errors import InvalidArgument, PhotodError, UnreadablePhoto, as_invalid_argument
+from photod.operations.arguments import AnyPath, EventName, catalogued, chosen_event, real_path, scope_of, texts
+from photod.operations.found import FoundPhotos
+from photod.organize import search as typed
+from photod.organize.dates import ALWAYS, parse_period
+
+if TYPE_CHECKING:
+    from photod.organize.likeness import QueryExample
+
+
+@dataclass(frozen=True)
+class Filters:
+    """The keyword arguments of `Library.search` that narrow it."""
+
+    without: str | Iterable[str] = ()
+    date: str | None = None
+    since: str | None = None
+    until: str | None = None
+    camera: str | None = None
+    near: AnyPath | None = None
+    within: str | None = None
+    event: EventName | None = None
+
+
+def search(
+    catalog: Catalog,
+    config: Config,
+    words: Sequence[str],
+    filters: Filters,
+    like: AnyPath | None,
+    by: str | None,
+    limit: int | None,
+) -> FoundPhotos:
+    if by and not like:
+        raise InvalidArgument("--by goes with --like")
+    if by not in (None, "content", "colour", "color", "composition"):
+        raise InvalidArgument(f"photos are compared by content, colour or composition, not by {by}")
+    query = _query(catalog, words, filters)
+    if like:
+        from photod.organize.likeness import most_alike
+
+        example = _example(catalog, config, real_path(like))
+        scores = most_alike(catalog, example, query, (by or "content").replace("color", "colour"), limit or -1)
+        return FoundPhotos(catalog, list(scores), {id_: round(score, 3) for id_, score in scores.items()})
+    found = stored.newest_first(catalog, query, limit + 1 if limit else -1)
+    return FoundPhotos(catalog, found[: limit or None], more=len(found) > (limit or len(found)))
+
+
+def _query(catalog: Catalog, words: Sequence[str], filters: Filters) -> Query:
+    if filters.within is not None and filters.near is None:
+        raise InvalidArgument("--within goes with --near")
+    with as_invalid_argument():
+        start, end = ALWAYS if filters.date is None else parse_period(filters.date)
+        km = typed.parse_distance("5km" if filters.within is None else filters.within)
+    scope = scope_of(filters.since, filters.until)
+    period = (max(start, scope.since or start), min(end, scope.before or end))
+    return Query(
+        typed.terms(catalog, words),
+        typed.excluded(catalog, texts(filters.without)),
+        None if period == ALWAYS else period,
+        filters.camera,
+        None if filters.near is None else (*_place(catalog, os.fspath(filters.near)), km),
+        None if filters.event is None else chosen_event(catalog, filters.event),
+    )
+
+
+def _place(catalog: Catalog, text: str) -> tuple[float, float]:
+    if not os.path.isfile(text):  # noqa: PTH113 (a long name is no error here)
+        return typed.parse_place(text)
+    if place := stored.place_of(catalog, catalogued(catalog, text).picture_id):
+        return place
+    raise PhotodError(f"{text} does not say where it was taken")
+
+
+def _example(catalog: Catalog, config: Config, path: Path) -> QueryExample:
+    """The network is loaded only for a picture that the catalog does not have."""
+    from photod.media.digest import sha256_of
+    from photod.organize.likeness import QueryExample, example_from
+
+    file = files.at(catalog, path)
+    if file and (not path.exists() or files.FileStat.of(path.stat())[:3] == file.file_stat[:3]):
+        return example_from(catalog, file.picture_id)
+    try:
+        if (picture_id := pictures.id_of(catalog, sha256_of(path))) and pictures.is_described(catalog, picture_id):
+            return example_from(catalog, picture_id)._replace(picture_id=file and picture_id)
+        from photod.pipeline.models import current_setup
+        from photod.pipeline.worker import Worker
+
+        seen = Worker(current_setup(catalog, config)).describe(path)
+    except UnreadablePhoto as error:
+        raise PhotodError(f"{path} could not be read: {error}") from error
+    return QueryExample(file and file.picture_id, seen.summary, seen.appearance, seen.rotation, list(seen.tags))

@@ -1,0 +1,38 @@
+"""`status`: the catalog's counts and the work under way. It loads nothing heavy."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from photod.catalog import groups, model_versions, overview, pending
+from photod.catalog.daemon_lock import running_daemon
+from photod.catalog.database import Catalog
+from photod.catalog.model_versions import ModelVersion
+from photod.catalog.overview import Backlog
+from photod.config import Config
+from photod.pipeline.analysers import jobs
+
+
+@dataclass(frozen=True)
+class Status:
+    catalog: Path
+    daemon_pid: int | None
+    features: str | None
+    counts: dict[str, int]  # of files: photos, missing, trashed, problems
+    groups: dict[str, tuple[int, int]]  # by kind: how many, and the bytes to be won
+    backlog: Backlog
+    unindexed: int  # pictures that a slow analyser has yet to see
+    models: list[ModelVersion]  # newest first
+
+
+def status(catalog: Catalog, config: Config) -> Status:
+    slow = (name for name, job in jobs().items() if job.is_slow and job.is_on(config))
+    return Status(
+        catalog.path,
+        running_daemon(catalog.path),
+        catalog.setting("features"),
+        overview.counts(catalog),
+        groups.totals(catalog),
+        overview.backlog(catalog),
+        max((pending.count(catalog, name) for name in slow), default=0),
+        model_versions.newest_first(catalog),
+    )
