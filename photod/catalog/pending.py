@@ -16,6 +16,7 @@ class Stage(StrEnum):
     SIDECAR = "sidecar"
     INDEX = "index"  # its date, place and text
     EVENT = "event"
+    RETAG = "retag"  # its word embedding has come
 
 
 def waiting(catalog: Catalog, stage: str, limit: int = -1) -> list[int]:

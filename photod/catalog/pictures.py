@@ -179,6 +179,7 @@ def release(catalog: Catalog, picture_ids: Iterable[int]) -> None:
     orphans = [[id_] for id_ in catalog.column(sql, [listed(picture_ids)])]
     catalog.run_many("delete from fingerprints where picture_id = ?", orphans)
     catalog.run_many("delete from tags where picture_id = ?", orphans)
+    catalog.run_many("delete from word_embeddings where picture_id = ?", orphans)
     catalog.run_many(
         "delete from pairs where (a = ?1 or b = ?1) and (a, b) not in (select a, b from verdicts)", orphans
     )

@@ -1,12 +1,13 @@
 """Writing a transformer as an ONNX graph with 8-bit weights."""
 
+import mmap
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, external_data_helper, helper, numpy_helper
 from safetensors import safe_open
 
 CONTRIB = "com.microsoft"
@@ -38,8 +39,9 @@ class Weights:
 class Graph:
     """Writes each constant to the file as it is added: Protocol Buffers merges messages that follow each other."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO, beside: tuple[str, BinaryIO] | None = None) -> None:
+        """`beside` names a second file for the weights. A large model then loads in half the time and memory."""
+        self._file, self._beside = file, beside
         self._nodes: list[onnx.NodeProto] = []
         self._constants = 0
 
@@ -84,6 +86,12 @@ class Graph:
         self._constants += 1
         value = value.astype(np.float32) if value.dtype.kind == "f" else value
         tensor = numpy_helper.from_array(value, f"constant{self._constants}")
+        if self._beside and value.nbytes > mmap.PAGESIZE:
+            name, file = self._beside
+            file.write(bytes(-file.tell() % mmap.PAGESIZE))
+            external_data_helper.set_external_data(tensor, name, file.tell(), value.nbytes)
+            file.write(tensor.raw_data)
+            tensor.ClearField("raw_data")
         self._file.write(onnx.ModelProto(graph=onnx.GraphProto(initializer=[tensor])).SerializeToString())
         return tensor.name
 

@@ -5,11 +5,11 @@ import numpy as np
 from photod.features.description import Floats, Pixels
 from photod.features.runtime import damaged, open_session
 from photod.features.weights import SiglipFiles
+from photod.features.word_embedding import STORED, word_embeddings_from
 
-PATCH, CELLS, WIDTH = 16, 14, 768
+PATCH, CELLS = 16, 14
 TOKENS, VOCABULARY = 64, 256_000
 PADDING, END = 0, 1  # token ids
-TOKEN_ROW = np.dtype([("scale", "<f4"), ("whole", "i1", WIDTH)])
 
 
 class PictureTower:
@@ -34,7 +34,7 @@ class TextTower:
         except RuntimeError as error:
             raise damaged(files.tokenizer) from error
         try:
-            self._table = np.memmap(files.tokens, TOKEN_ROW, "r", shape=VOCABULARY)
+            self._table = np.memmap(files.tokens, STORED, "r", shape=VOCABULARY)
         except ValueError as error:
             raise damaged(files.tokens) from error
 
@@ -42,8 +42,8 @@ class TextTower:
         """(768,), of unit length. The model reads the first 63 tokens, some 50 words."""
         text = " ".join(sentence.lower().split()).encode(errors="ignore")  # it was trained on lower case
         ids = [*self._tokenizer.encode(text)[: TOKENS - 1], END]
-        rows = self._table[ids + [PADDING] * (TOKENS - len(ids))]
-        return _unit(self._session.run(None, {"tokens": (rows["whole"] * rows["scale"][:, None])[None]})[0])
+        tokens = word_embeddings_from([self._table[ids + [PADDING] * (TOKENS - len(ids))].tobytes()])
+        return _unit(self._session.run(None, {"tokens": tokens[None]})[0])
 
 
 def _unit(vector: Floats) -> Floats:

@@ -1,13 +1,13 @@
 """SigLIP 2's two towers as ONNX graphs, built from its published weights (Tschannen and others, 2025)."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
-from photod.features.graph import CONTRIB, Array, Graph, Weights, quantised
-from photod.features.siglip import CELLS, PATCH, TOKEN_ROW, TOKENS, VOCABULARY, WIDTH
+from photod.features.graph import CONTRIB, Array, Graph, Weights
+from photod.features.siglip import CELLS, PATCH, TOKENS, VOCABULARY
+from photod.features.word_embedding import WIDTH, embeddings_to_bytes
 
 HEADS, BLOCKS = 12, 12
 OUTLIER_BLOCK = 5  # its MLP makes a few values so large that one scale for all would round the rest to nothing
@@ -16,9 +16,8 @@ TABLE_ROWS_AT_ONCE = 8000
 Linear = Callable[[str, Array, Array], str]
 
 
-def write_picture_tower(weights_path: Path, file: BinaryIO) -> None:
+def write_picture_tower(weights: Weights, graph: Graph) -> None:
     """Input `patches`, (1, 196, 16·16·3) from 0 to 255. Output (1, 1, 768)."""
-    weights, graph = Weights(weights_path), Graph(file)
     kernel, bias = weights.layer("vision_model.embeddings.patch_embedding")
     kernel = kernel.transpose(0, 2, 3, 1).reshape(WIDTH, -1)
     offsets = weights["vision_model.embeddings.position_embedding.weight"] + bias - kernel.sum(axis=1)
@@ -36,9 +35,8 @@ def write_picture_tower(weights_path: Path, file: BinaryIO) -> None:
     graph.finish("siglip2-pictures", "patches", (1, CELLS**2, PATCH**2 * 3), x)
 
 
-def write_text_tower(weights_path: Path, file: BinaryIO) -> None:
+def write_text_tower(weights: Weights, graph: Graph) -> None:
     """Input `tokens`, (1, 64, 768), rows of the token table. Output (1, 768)."""
-    weights, graph = Weights(weights_path), Graph(file)
     linear = graph.precise_linear
     x = graph.op("Add", "tokens", weights["text_model.embeddings.position_embedding.weight"])
     for block in (f"text_model.encoder.layers.{number}" for number in range(BLOCKS)):
@@ -51,14 +49,11 @@ def write_text_tower(weights_path: Path, file: BinaryIO) -> None:
     graph.finish("siglip2-text", "tokens", (1, TOKENS, WIDTH), linear(x, *weights.layer("text_model.head")))
 
 
-def write_token_table(weights_path: Path, file: BinaryIO) -> None:
-    """A TOKEN_ROW for each token. It is half of the model and a sentence needs few rows, so it is not in the graph."""
-    weights = Weights(weights_path)
+def write_token_table(weights: Weights, file: BinaryIO) -> None:
+    """A row for each token. It is half of the model and a sentence needs few rows, so it is not in the graph."""
     for start in range(0, VOCABULARY, TABLE_ROWS_AT_ONCE):
         values = weights.rows("text_model.embeddings.token_embedding.weight", start, start + TABLE_ROWS_AT_ONCE)
-        rows = np.empty(len(values), TOKEN_ROW)
-        rows["whole"], rows["scale"] = quantised(values)
-        file.write(rows.tobytes())
+        file.write(embeddings_to_bytes(values))
 
 
 def _add_mlp(graph: Graph, weights: Weights, x: str, norm: str, mlp: str, first: Linear, last: Linear) -> str:

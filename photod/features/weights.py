@@ -3,7 +3,8 @@
 import fcntl
 import hashlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +15,7 @@ from photod.features.description import GRID
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.model"
 DINOV2_VERSION = 2  # raise these with any change to what dinov2_graph.py and siglip_graph.py write
-SIGLIP_VERSION = 1
+SIGLIP_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def network_file(model_folder: Path | None) -> Path:
         if model_folder and (model_folder / DINOV2.name).is_dir():
             model_folder /= DINOV2.name
         weights = DINOV2.file(WEIGHTS, model_folder)
-        _write_once(target, lambda file: write_graph(weights, file, GRID))
+        with _converting(), _whole_file(target) as file:
+            write_graph(weights, file, GRID)
     return target
 
 
@@ -112,27 +114,49 @@ def siglip_files(model_folder: Path | None) -> SiglipFiles:
     """SigLIP 2's files, downloaded and converted if they are not there yet."""
     files = SiglipFiles.in_cache()
     if not files.ready:
-        from photod.features.siglip_graph import write_picture_tower, write_text_tower, write_token_table
-
         folder = model_folder / SIGLIP.name if model_folder else None
         tokenizer, weights = SIGLIP.file(TOKENIZER, folder), SIGLIP.file(WEIGHTS, folder)
-        _write_once(files.pictures, lambda file: write_picture_tower(weights, file))
-        _write_once(files.text, lambda file: write_text_tower(weights, file))
-        _write_once(files.tokens, lambda file: write_token_table(weights, file))
-        _write_once(files.tokenizer, lambda file: file.write(tokenizer.read_bytes()))
+        with _converting():
+            if not files.ready:
+                _convert_siglip(weights, tokenizer, files)
     return files
 
 
-def _write_once(target: Path, write: Callable[[BinaryIO], object]) -> None:
-    """Make the file whole or not at all. Processes take turns, and each writes over what a killed one left."""
-    partial = target.with_name(f"{target.name}.partial")
-    for folder in (cache_home(), target.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+def _convert_siglip(weights_path: Path, tokenizer: Path, files: SiglipFiles) -> None:
+    from photod.features.graph import Graph, Weights
+    from photod.features.siglip_graph import write_picture_tower, write_text_tower, write_token_table
+
+    weights = Weights(weights_path)
+    for target, write in ((files.pictures, write_picture_tower), (files.text, write_text_tower)):
+        beside = target.with_suffix(".weights")
+        with _whole_file(target) as file, _whole_file(beside) as constants:
+            write(weights, Graph(file, (beside.name, constants)))
+    with _whole_file(files.tokens) as file:
+        write_token_table(weights, file)
+    with _whole_file(files.tokenizer) as file:
+        file.write(tokenizer.read_bytes())
+
+
+@contextmanager
+def _converting() -> Iterator[None]:
+    """One process converts at a time."""
+    cache_home().mkdir(mode=0o700, parents=True, exist_ok=True)
     with (cache_home() / "converting.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not target.exists():
-            with partial.open("wb") as file:
-                write(file)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(target)
+        yield
+
+
+@contextmanager
+def _whole_file(target: Path) -> Iterator[BinaryIO]:
+    """A file that appears whole or not at all. The next attempt writes over what a killed one left."""
+    partial = target.with_name(f"{target.name}.partial")
+    target.parent.mkdir(exist_ok=True)
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise PhotodError(f"cannot write the converted model {target}: {error.strerror}") from error

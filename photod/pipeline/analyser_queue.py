@@ -6,6 +6,7 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ class AnalyserQueue:
 
     def __init__(self, catalog: Catalog, config: Config, slow: bool) -> None:
         self._catalog, self._config = catalog, config
+        config = replace(config, features=catalog.setting("features") or config.features)
         self._jobs = {name: job for name, job in jobs().items() if job.is_on(config) and (slow or not job.is_slow)}
         self._waiting: deque[tuple[str, int]] = deque()
         self._taken: defaultdict[str, set[int]] = defaultdict(set)  # with a worker, or out of reach for now
@@ -37,6 +39,10 @@ class AnalyserQueue:
     @property
     def waiting(self) -> int:
         return len(self._waiting)
+
+    @property
+    def next_is_slow(self) -> bool:
+        return self._jobs[self._waiting[0][0]].is_slow
 
     def start_over(self) -> None:
         """To be called when files have come or moved: new pictures go first, and others may be in reach again."""

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from photod.catalog import analyser_versions, pending
+from photod.catalog import analyser_versions, pending, word_embeddings
 from photod.catalog.database import Catalog
 from photod.catalog.pending import Stage
 from photod.config import Config
 from photod.errors import PhotodError
 from photod.media.metadata import Metadata
+from photod.pipeline import word_indexing
 from photod.progress import Progress
 
 if TYPE_CHECKING:
@@ -57,6 +58,18 @@ ANALYSERS = [
         analyser_versions.clear_taught_rules,
     ),
     Analyser("pairs", "2", Stage.MATCH, on_change=analyser_versions.reopen_pairs),
+    Analyser(
+        word_embeddings.ANALYSER,
+        "1",
+        Job(
+            word_indexing.start,
+            word_embeddings.save,
+            prepare=word_indexing.prepare,
+            is_on=word_indexing.is_on,
+            is_slow=True,
+        ),
+        ("word_embeddings",),
+    ),
 ]
 
 

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 _STEP = 0.1  # seconds that one step may spend on a stage
 _WRITE_EVERY = 0.5
 _ARRIVALS = 32
+_SLOW_WORKERS = 2  # each holds a large model, and more would pass 750 MB
 _FOLLOW_UP_SHARE = 0.03  # of the time, while there is other work
 
 
@@ -136,6 +137,7 @@ class Pipeline:
         until = time.monotonic() + _STEP
         while self._has_room() and time.monotonic() < until:
             task: Task | None
+            workers = self.config.workers
             if self._arrivals:
                 task = self._read_task(self._arrivals.popleft())
             elif self._turned:
@@ -145,10 +147,12 @@ class Pipeline:
             elif self._backlog and not self._surveys:  # a move is only seen as one once the old path is known gone
                 task = self._read_task(self._backlog.popleft())
             elif self.analysers.waiting:
+                workers = min(workers, _SLOW_WORKERS) if self.analysers.next_is_slow else workers
                 task = self.analysers.next_task()
             else:
                 return
             if task:
+                self._workers().resize(workers)
                 self._workers().submit(task)
 
     def _read_task(self, path: str) -> Read | None:

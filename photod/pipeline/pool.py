@@ -69,6 +69,12 @@ class Pool:
             self.submit(*self._retries.popleft())
         return done
 
+    def resize(self, size: int) -> None:
+        """Tasks of the workers that have to go are done again by the others."""
+        self._size = size
+        for lane in self._lanes[size:]:
+            self._retire(lane)
+
     def renew(self, setup: Setup) -> None:
         """Go on with other models. Tasks that are under way are done again."""
         self._setup = setup
