@@ -39,6 +39,7 @@ class Config:
     prefer: tuple[Path, ...] = ()
     protect: tuple[Path, ...] = ()
     features: str | None = None
+    search_by_words: bool = True
     model_folder: Path | None = None
     heads: Path | None = None
     workers: int = field(default_factory=lambda: os.process_cpu_count() or 1)
@@ -102,6 +103,7 @@ def _readers(home: Path) -> dict[str, Callable[[Any], Any]]:
         "exclude": _several(lambda value: os.path.expanduser(_text(value))),  # noqa: PTH111 (a pattern, not a path)
         "features": _matching("|".join(FEATURE_SETS), " or ".join(f'"{name}"' for name in FEATURE_SETS)),
         "layout": _layout,
+        "search_by_words": _flag,
         "workers": _whole(least=1),
         "backups": _whole(least=0),
         "retrain_at": _matching(r"([01]?\d|2[0-3]):[0-5]\d|never", 'a time such as "03:00", or "never"'),
@@ -133,6 +135,12 @@ def _matching(pattern: str, expected: str) -> Callable[[Any], str]:
         return value.strip().lower()
 
     return read
+
+
+def _flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false, without quotes")
+    return value
 
 
 def _positive(value: Any) -> float:

@@ -26,7 +26,8 @@ class Household:
         self.configure("")
 
     def configure(self, text):
-        self.config_file.write_text(text)
+        """Search by words is off unless the text turns it on, since its model takes long to convert and to run."""
+        self.config_file.write_text(text if "search_by_words" in text else f"search_by_words = false\n{text}")
 
     @property
     def config(self):

@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from typing import BinaryIO
 from photod.config import cache_home
 from photod.errors import PhotodError
 from photod.features.description import GRID
+
+log = logging.getLogger(__name__)
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.model"
 DINOV2_VERSION = 2  # raise these with any change to what dinov2_graph.py and siglip_graph.py write
@@ -114,6 +117,7 @@ def siglip_files(model_folder: Path | None) -> SiglipFiles:
     """SigLIP 2's files, downloaded and converted if they are not there yet."""
     files = SiglipFiles.in_cache()
     if not files.ready:
+        log.info("preparing the model for search by words (%s, 1.5 GB); this is done once", SIGLIP.name)
         folder = model_folder / SIGLIP.name if model_folder else None
         tokenizer, weights = SIGLIP.file(TOKENIZER, folder), SIGLIP.file(WEIGHTS, folder)
         with _converting():

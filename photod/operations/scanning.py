@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from photod.catalog import folders, pending
+from photod.catalog import folders, pending, word_embeddings
 from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.errors import InvalidArgument, PhotodError
 from photod.operations.arguments import AnyPath, Paths, chosen_folders, real_path, real_paths
-from photod.pipeline.analysers import jobs
+from photod.pipeline.analysers import active_jobs
 from photod.pipeline.catch_up import catching_up
 from photod.pipeline.ingest import Pipeline
 from photod.progress import Progress
@@ -25,6 +25,7 @@ class Scanned:
 class Indexed:
     analysed: int
     left: int  # pictures whose files are out of reach
+    by_words: bool  # whether search by words is on
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,15 @@ def scan(catalog: Catalog, config: Config, named: Paths, verify: bool, progress:
 
 def index(catalog: Catalog, config: Config, progress: Progress) -> Indexed:
     def owed() -> dict[str, int]:
-        return {name: pending.count(catalog, name) for name, job in jobs().items() if job.is_on(config)}
+        return {name: pending.count(catalog, name) for name in active_jobs(catalog, config)}
 
     before = owed()
     with Pipeline(catalog, config, slow=True) as pipeline:
-        for name in filter(before.get, before):
+        for name in before:  # even with nothing owed, as a search needs the model too
             pipeline.analysers.prepare(name, progress)
         pipeline.run(lambda counts: progress(counts["jobs"], sum(before.values())))
     left = max(owed().values(), default=0)
-    return Indexed(max(max(before.values(), default=0) - left, 0), left)
+    return Indexed(max(max(before.values(), default=0) - left, 0), left, word_embeddings.ANALYSER in before)
 
 
 def relocate(catalog: Catalog, config: Config, old: AnyPath, new: AnyPath, progress: Progress) -> Relocated:

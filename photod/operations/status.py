@@ -9,7 +9,7 @@ from photod.catalog.database import Catalog
 from photod.catalog.model_versions import ModelVersion
 from photod.catalog.overview import Backlog
 from photod.config import Config
-from photod.pipeline.analysers import jobs
+from photod.pipeline.analysers import active_jobs
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Status:
 
 
 def status(catalog: Catalog, config: Config) -> Status:
-    slow = (name for name, job in jobs().items() if job.is_slow and job.is_on(config))
+    slow = (name for name, job in active_jobs(catalog, config).items() if job.is_slow)
     return Status(
         catalog.path,
         running_daemon(catalog.path),

@@ -6,7 +6,6 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from concurrent.futures import Future
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from photod.catalog import files, pending, pictures
 from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.errors import PhotodError
-from photod.pipeline.analysers import Job, jobs
+from photod.pipeline.analysers import Job, active_jobs
 from photod.pipeline.tasks import Analyse, Failure
 from photod.progress import Progress, silent
 
@@ -29,8 +28,7 @@ class AnalyserQueue:
 
     def __init__(self, catalog: Catalog, config: Config, slow: bool) -> None:
         self._catalog, self._config = catalog, config
-        config = replace(config, features=catalog.setting("features") or config.features)
-        self._jobs = {name: job for name, job in jobs().items() if job.is_on(config) and (slow or not job.is_slow)}
+        self._jobs = {name: job for name, job in active_jobs(catalog, config).items() if slow or not job.is_slow}
         self._waiting: deque[tuple[str, int]] = deque()
         self._taken: defaultdict[str, set[int]] = defaultdict(set)  # with a worker, or out of reach for now
         self._out_of_reach: list[tuple[str, int]] = []

@@ -5,7 +5,7 @@ opening a catalog drops the old results and queues every picture. This module st
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from photod.catalog import analyser_versions, pending, word_embeddings
@@ -76,6 +76,12 @@ ANALYSERS = [
 def jobs() -> dict[str, Job]:
     """By the name of the analyser, which is also its stage in the queue."""
     return {analyser.name: analyser.runs_in for analyser in ANALYSERS if isinstance(analyser.runs_in, Job)}
+
+
+def active_jobs(catalog: Catalog, config: Config) -> dict[str, Job]:
+    """Those that are turned on for this catalog."""
+    config = replace(config, features=catalog.setting("features") or config.features)
+    return {name: job for name, job in jobs().items() if job.is_on(config)}
 
 
 def adopt_analysers(catalog: Catalog) -> None:
