@@ -23,6 +23,7 @@ class Batch:
     last_serial: int
     picture_ids: list[int]
     features: list[tuple[bytes, bytes]]  # the arguments of `Signature.from_bytes`
+    word_embeddings: list[bytes | None]  # None for a picture that is not indexed yet
 
 
 def last_serial(catalog: Catalog) -> int:
@@ -52,12 +53,23 @@ def finish(catalog: Catalog, step: RetagJob) -> bool:
 
 
 def batches(catalog: Catalog, after_serial: int, size: int, grids: bool = False) -> Iterator[Batch]:
+    while (batch := _batch(catalog, "serial > ? order by serial limit ?", [after_serial, size], grids)).picture_ids:
+        after_serial = batch.last_serial
+        yield batch
+
+
+def batch_of(catalog: Catalog, picture_ids: Iterable[int]) -> Batch:
+    """Those of these pictures that have features, without their grids."""
+    return _batch(catalog, "picture_id in (select value from json_each(?))", [listed(picture_ids)], grids=False)
+
+
+def _batch(catalog: Catalog, where: str, values: list[object], grids: bool) -> Batch:
     grid = "(select grid from grids g where g.picture_id = f.picture_id)" if grids else "x''"
-    sql = f"""select serial, picture_id, summary, {grid} from fingerprints f cross join summaries using (picture_id)
-        where serial > ? order by serial limit ?"""
-    while rows := catalog.rows(sql, [after_serial, size]):
-        after_serial = rows[-1][0]
-        yield Batch(after_serial, [row[1] for row in rows], [row[2:] for row in rows])
+    sql = f"""select serial, picture_id, embedding, summary, {grid} from fingerprints f
+        cross join summaries using (picture_id) left join word_embeddings using (picture_id) where {where}"""
+    rows = catalog.rows(sql, values)
+    last = rows[-1][0] if rows else 0
+    return Batch(last, [row[1] for row in rows], [row[3:] for row in rows], [row[2] for row in rows])
 
 
 def picture_count(catalog: Catalog) -> int:

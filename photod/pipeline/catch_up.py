@@ -38,7 +38,7 @@ def catch_up(catalog: Catalog, config: Config, paths: Iterable[Path] = ()) -> No
 
 def follow_up(catalog: Catalog, config: Config) -> None:
     """Work out taught tags, groups, dates and events, from the catalog alone."""
-    if retag_jobs.owed(catalog):
+    if retag_jobs.owed(catalog) or pending.waiting(catalog, Stage.RETAG, 1):
         from photod.pipeline.retagging import retag
 
         retag(catalog, config)

@@ -1,31 +1,52 @@
 """Bringing the catalog into line with its taught tags and its models, from stored features alone."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from photod.catalog import model_versions, retag_jobs, taught
+from photod.catalog import model_versions, pending, retag_jobs, taught
 from photod.catalog.database import Catalog
+from photod.catalog.pending import Stage
 from photod.catalog.retag_jobs import Batch, RetagJob
 from photod.classify.model import Model
-from photod.classify.taught.rules import rule_from_bytes
+from photod.classify.taught.rules import Rule, rule_from_bytes
 from photod.config import Config
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.features.signature import Signature
 from photod.pipeline.models import adopt_models
+from photod.progress import Progress, silent
 
 NEAR_MISS = 0.2
 _SUMMARIES, _GRIDS = 2048, 128  # in a batch
 
-Progress = Callable[[int, int], None]
 
-
-def retag(catalog: Catalog, config: Config, progress: Progress = lambda done, total: None) -> None:
+def retag(catalog: Catalog, config: Config, progress: Progress = silent) -> None:
     """Do the passes that are owed. Features are judged outside transactions, so other writers get their turn."""
     while step := retag_jobs.owed(catalog):
         if step.tag != retag_jobs.MODELS:
             _apply_taught(catalog, step, progress)
         elif not _apply_models(catalog, config, step, progress):
             return
+    while picture_ids := pending.waiting(catalog, Stage.RETAG, _SUMMARIES):
+        with catalog.transaction():
+            _retag_indexed(catalog, config, retag_jobs.batch_of(catalog, picture_ids))
+            pending.finish(catalog, Stage.RETAG, picture_ids)
+
+
+def _retag_indexed(catalog: Catalog, config: Config, batch: Batch) -> None:
+    """Judge pictures again now that they have a word embedding."""
+    for tag in taught.libraries(catalog) if batch.picture_ids else ():
+        if (stored := taught.rule(catalog, tag)) and not (rule := rule_from_bytes(stored)).needs_grid:
+            _write_taught(catalog, tag, _chances(rule, batch))
+
+
+def _chances(rule: Rule, batch: Batch) -> dict[int, float]:
+    return dict(zip(batch.picture_ids, rule.chances(_signatures(batch)).astype(float).round(3).tolist(), strict=True))
+
+
+def _write_taught(catalog: Catalog, tag: str, chances: dict[int, float]) -> None:
+    given = {(picture_id, tag): chance for picture_id, chance in chances.items() if chance >= 0.5}
+    near = {picture_id: chance for picture_id, chance in chances.items() if NEAR_MISS <= chance < 0.5}
+    retag_jobs.write_tags(catalog, chances, given, tag)
+    retag_jobs.write_near_misses(catalog, chances, tag, near)
 
 
 def _apply_taught(catalog: Catalog, step: RetagJob, progress: Progress) -> None:
@@ -33,16 +54,11 @@ def _apply_taught(catalog: Catalog, step: RetagJob, progress: Progress) -> None:
         return  # forgotten this very moment
     rule = rule_from_bytes(stored)
     for batch in retag_jobs.batches(catalog, step.serial, _GRIDS if rule.needs_grid else _SUMMARIES, rule.needs_grid):
-        chances = dict(
-            zip(batch.picture_ids, rule.chances(_signatures(batch)).astype(float).round(3).tolist(), strict=True)
-        )
-        given = {(picture_id, step.tag): chance for picture_id, chance in chances.items() if chance >= 0.5}
-        near = {picture_id: chance for picture_id, chance in chances.items() if NEAR_MISS <= chance < 0.5}
+        chances = _chances(rule, batch)
         with catalog.transaction():
             if not retag_jobs.advance(catalog, step, batch.last_serial):
                 return
-            retag_jobs.write_tags(catalog, batch.picture_ids, given, step.tag)
-            retag_jobs.write_near_misses(catalog, batch.picture_ids, step.tag, near)
+            _write_taught(catalog, step.tag, chances)
         step = replace(step, serial=batch.last_serial)
         progress(step.serial, retag_jobs.last_serial(catalog))
 
