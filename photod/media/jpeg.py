@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import suppress
+from typing import IO
 
 import numpy as np
 import simplejpeg
@@ -23,22 +24,37 @@ _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _CLIP = re.compile(rb"ftyp(?:mp4[12]|iso[m2-6]|qt  |avc1|3gp)")
 _PREVIEW, _OTHER_VIEW = 1, 2
 _DEPTH_MAP = re.compile(rb'GDepth:|Semantic="Depth"')
+_USUAL_HEADER_BYTES = 2**17
 _MISSING_DATA_GREY = 128
 
 
 def read(data: bytes, side: int) -> tuple[Found, Pixels]:
     segments = Segments(data)
-    frame, exif, pictures = segments.frame(), exif_of(segments), segments.pictures()
-    check_pixels(*frame.size)
+    pictures = segments.pictures()
+    check_pixels(*segments.frame().size)
     if any(picture.kind == _OTHER_VIEW and picture.start < len(data) < picture.end for picture in pictures):
         raise UnreadablePhoto(CUT_SHORT)
     pixels = _from_preview(segments, pictures, side)
     if pixels is None:
         pixels = decode(segments, side)
+    found = _find(segments)
+    return found, turn(pixels, found.exif.orientation)
+
+
+def read_header(file: IO[bytes]) -> Found:
+    """Without what lies behind the picture data: further views, a gain map, a clip."""
+    with suppress(UnreadablePhoto):
+        return _find(Segments(file.read(_USUAL_HEADER_BYTES)))
+    file.seek(0)
+    return _find(Segments(file.read()))
+
+
+def _find(segments: Segments) -> Found:
+    data, frame, exif, pictures = segments.data, segments.frame(), exif_of(segments), segments.pictures()
     views = [view for view in pictures[1:] if view.kind == _OTHER_VIEW and data.startswith(MAGIC, view.start)]
     xmp = segments.first(APP1, _XMP)
     maps = [each for each in pictures[1:] if each.kind not in (_PREVIEW, _OTHER_VIEW)]
-    found = Found(
+    return Found(
         "JPEG",
         displayed_size(frame.size, exif.orientation),
         exif,
@@ -51,7 +67,6 @@ def read(data: bytes, side: int) -> tuple[Found, Pixels]:
         has_layers=any(data.startswith(MAGIC, each.start) for each in maps) or _DEPTH_MAP.search(xmp) is not None,
         quality=segments.quality(),
     )
-    return found, turn(pixels, exif.orientation)
 
 
 def read_whole(data: bytes) -> Image.Image:

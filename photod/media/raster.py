@@ -1,6 +1,8 @@
 """The formats that Pillow decodes: HEIF, AVIF, PNG, WebP and TIFF, and a GIF or BMP under a photo's name."""
 
+import io
 import re
+from dataclasses import replace
 from typing import IO
 
 from PIL import AvifImagePlugin, Image, PngImagePlugin
@@ -33,16 +35,26 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
         image = heic.reduced(file, image, side)
     whole = image.size == size
     image.load()  # before the metadata, which PNG may put last
-    exif = Exif.from_file(file) if kind == "TIFF" else _embedded_exif(image)
-    orientation = None if kind in _TURNED_BY_DECODER else exif.orientation
-    transparent = has_alpha(image)
+    found = _find(file, kind, image, image.size if whole else size)
     if kind == "TIFF":
-        frames = tiff.count_pages(exif.main)
+        frames = tiff.count_pages(found.exif.main)
         if frames > 1 and tiff.is_cut_short(file):  # only the first page is decoded
             raise UnreadablePhoto(CUT_SHORT)
-    found = Found(
+    found = replace(found, pages=frames, has_alpha=has_alpha(image), has_video=has_video)
+    orientation = None if kind in _TURNED_BY_DECODER else found.exif.orientation
+    return found, turn(render(image, side, found.has_alpha), orientation)
+
+
+def read_header(file: IO[bytes], kind: str) -> Found:
+    image = _open(_png_without_pixels(file) if kind == "PNG" else file, kind)
+    return _find(file, kind, image, image.size)
+
+
+def _find(file: IO[bytes], kind: str, image: Image.Image, size: tuple[int, int]) -> Found:
+    exif = Exif.from_file(file) if kind == "TIFF" else _embedded_exif(image)
+    return Found(
         kind,
-        displayed_size(image.size if whole else size, orientation),
+        size if kind in _TURNED_BY_DECODER else displayed_size(size, exif.orientation),
         exif,
         orientation=image.info.get("original_orientation") if kind == "HEIF" else None,
         xmp=_bytes(image, "xmp") or _text_profile(image, "xmp"),
@@ -50,12 +62,21 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
         caption=tidy(str(image.info.get("Description") or image.info.get("Title") or "")),
         camera_layout=kind == "HEIF",
         bit_depth=_bit_depth(file, kind, image, exif),
-        pages=frames,
-        has_alpha=transparent,
-        has_video=has_video,
         has_layers=bool(image.info.get("aux") or image.info.get("depth_images")) or _PHOTOSHOP_LAYERS in exif.main,
     )
-    return found, turn(render(image, side, transparent), orientation)
+
+
+def _png_without_pixels(file: IO[bytes]) -> IO[bytes]:
+    """Its other chunks, put first. Pillow reads those that follow the pixels only by decoding them."""
+    file.seek(0)
+    kept = [file.read(8)]
+    while len(head := file.read(8)) == 8 and head[4:] != b"IEND":
+        length = int.from_bytes(head[:4]) + 4
+        if head[4:] in (b"IDAT", b"fdAT", b"fcTL", b"acTL"):
+            file.seek(length, io.SEEK_CUR)
+        else:
+            kept.append(head + file.read(length))
+    return io.BytesIO(b"".join([*kept, b"\0\0\0\0IDAT"]))
 
 
 def read_whole(file: IO[bytes], kind: str) -> Image.Image:

@@ -44,7 +44,7 @@ def read(file: BinaryIO, side: int) -> tuple[Found, Pixels]:
         sizes = raw.sizes
         orientation = _ORIENTATIONS.get(sizes.flip, 1)
         preview = _preview(raw)
-        found = _find(file, preview, displayed_size(_square_pixel_size(sizes), orientation))
+        found = _find(file, preview, sizes)
         if preview and _stands_in(preview, sizes, side):
             with suppress(UnreadablePhoto, OSError, SyntaxError):
                 return found, turn(jpeg.decode(preview, side), orientation)
@@ -55,6 +55,11 @@ def read(file: BinaryIO, side: int) -> tuple[Found, Pixels]:
             if preview is None:
                 raise
             return found, turn(jpeg.decode(preview, side), orientation)  # a compression that LibRaw lacks
+
+
+def read_header(file: BinaryIO) -> Found:
+    with _open(file) as raw:
+        return _find(file, _preview(raw), raw.sizes)
 
 
 def read_whole(file: BinaryIO) -> Image.Image:
@@ -116,7 +121,7 @@ def _stands_in(preview: Segments, sizes: Any, side: int) -> bool:
     return same_shape and max(width, height) >= min(side, 0.97 * max(sizes.width, sizes.height))
 
 
-def _find(file: BinaryIO, preview: Segments | None, size: tuple[int, int]) -> Found:
+def _find(file: BinaryIO, preview: Segments | None, sizes: Any) -> Found:
     file.seek(0)
     head = file.read(_HEADER_BYTES)
     exif = container_exif(file, head)
@@ -125,7 +130,7 @@ def _find(file: BinaryIO, preview: Segments | None, size: tuple[int, int]) -> Fo
     depths = [part.integer(Base.BitsPerSample) or 0 for part in (exif.main, *tiff.children(exif.main))]
     found = Found(
         "RAW",
-        size,
+        displayed_size(_square_pixel_size(sizes), _ORIENTATIONS.get(sizes.flip)),
         exif,
         xmp=exif.main.data(Base.XMLPacket) or xmp_within(head),
         iptc=exif.main.data(Base.IPTCNAA),

@@ -54,6 +54,26 @@ def read_photo(path: Path, side: int = 448) -> Photo:
         return Photo(digest.hexdigest(), describe(found), pixels)
 
 
+def read_metadata(path: Path) -> Metadata:
+    """The date, place, camera and words that `read_photo` gives, from the headers alone.
+
+    Nothing is decoded, so damage goes unnoticed, and fields such as `pages` and `has_alpha` may be left at defaults.
+    """
+    with _opened(path, streamed=True) as (file, kind):
+        if kind == "JPEG":
+            return describe(jpeg.read_header(file))
+        if kind in VIDEO_FORMATS:
+            from photod.media.video import frames
+
+            return describe(frames.read_header(file, kind))
+        with silenced_stderr(kind in ("RAW", "TIFF")):
+            if kind == "RAW":
+                from photod.media import raw
+
+                return describe(raw.read_header(file))
+            return describe(raster.read_header(file, kind))
+
+
 def read_image(path: Path) -> Image.Image:
     """The whole picture as displayed, with its alpha, profile and depth where Pillow can hold them."""
     with _opened(path) as (file, kind):
@@ -92,14 +112,14 @@ def _decode(file: BinaryIO, kind: str, side: int) -> tuple[Found, Pixels]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
+def _opened(path: Path, streamed: bool = False) -> Iterator[tuple[BinaryIO, str]]:
     """The file's content and format. Whatever a decoder raises inside becomes an UnreadablePhoto."""
     with open_regular(path) as source:
         size = os.fstat(source.fileno()).st_size
         is_video = sniff(os.pread(source.fileno(), HEAD_BYTES, 0)) in VIDEO_FORMATS
         if not is_video:
             check_bytes(size)
-        streamed = is_video or size > _LARGEST_HELD_IN_MEMORY
+        streamed = streamed or is_video or size > _LARGEST_HELD_IN_MEMORY
         file: BinaryIO = io.BufferedReader(source) if streamed else io.BytesIO(source.readall())
         kind = "image"
         try:

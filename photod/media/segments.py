@@ -11,7 +11,7 @@ from photod.media.limits import CUT_SHORT
 
 END = b"\xff\xd9"
 APP0, APP1, APP2, APP13 = 0xE0, 0xE1, 0xE2, 0xED
-_QUANTISATION, _START_OF_SCAN = 0xDB, 0xDA
+QUANTISATION, _START_OF_SCAN = 0xDB, 0xDA
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")  # searched for, since junk between segments is common
 _MARKER_OR_END = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
@@ -75,7 +75,7 @@ class Segments:
 
     def quality(self) -> int | None:
         """libjpeg's scaling of the standard luminance table, run backwards."""
-        table = self.first(_QUANTISATION, b"\0")[:64]
+        table = self.first(QUANTISATION, b"\0")[:64]
         if len(table) < 64:
             return None
         percent = 100 * sum(table) / _STANDARD_LUMINANCE_SUM
@@ -97,7 +97,7 @@ class Segments:
         header = bytearray(data[:at])
         luminance = next(data[start + 6 : start + 7] for marker, start, _ in self.spans if marker in _FRAMES)
         for marker, start, end in self.spans:
-            if marker == _QUANTISATION and end - start > 64 and data[start] == 0:
+            if marker == QUANTISATION and end - start > 64 and data[start] == 0:
                 header[start + 4] = 0  # a zero here stops libjpeg from blurring to make up for the missing scans
         kept = [bytes(header)]
         for _ in range(_MAX_SEGMENTS):

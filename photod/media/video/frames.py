@@ -47,10 +47,7 @@ _ORIENTATIONS = {
 
 def read(file: IO[bytes], kind: str, side: int | None) -> tuple[Found, Pixels]:
     """The frame's long side is `side`, or its own if that is smaller or `side` is None."""
-    if is_cut_short(file, kind):
-        raise UnreadablePhoto(CUT_SHORT)
-    file.seek(0)
-    with av.open(file, "r", _DEMUXERS[kind], _DECODER_OPTIONS, _ONLY_THIS_FILE) as container:
+    with _open(file, kind) as container:
         stream = _picture_stream(container)
         duration = _duration(container, stream)
         candidates = []
@@ -66,6 +63,21 @@ def read(file: IO[bytes], kind: str, side: int | None) -> tuple[Found, Pixels]:
         found = Found(kind, size, bit_depth=bit_depth, duration=round(duration, 3))
         found = find_tags(found, file, container.metadata, stream.cctx.name)
     return replace(found, orientation=_orientation(frame)), max(candidates, key=lambda each: each[0])[1]
+
+
+def read_header(file: IO[bytes], kind: str) -> Found:
+    """The size is as stored, since only a decoded frame tells how it is displayed."""
+    with _open(file, kind) as container:
+        stream = _picture_stream(container)
+        found = Found(kind, (stream.cctx.width, stream.cctx.height), duration=round(_duration(container, stream), 3))
+        return find_tags(found, file, container.metadata, stream.cctx.name)
+
+
+def _open(file: IO[bytes], kind: str) -> InputContainer:
+    if is_cut_short(file, kind):
+        raise UnreadablePhoto(CUT_SHORT)
+    file.seek(0)
+    return av.open(file, "r", _DEMUXERS[kind], _DECODER_OPTIONS, _ONLY_THIS_FILE)
 
 
 def _picture_stream(container: InputContainer) -> av.VideoStream:
