@@ -59,7 +59,7 @@ def _holds(path: Path, data: bytes | None) -> bool:
 
 
 def _properties(catalog: Catalog, picture: Picture, path: Path) -> Properties:
-    metadata, evidence = picture.metadata, timeline.evidence(catalog, [picture.id])[picture.id]
+    metadata, evidence = picture.metadata, timeline.facts_of(catalog, [picture.id])[picture.id]
     notes, sidecars = annotations_of(catalog, picture.id), evidence.sidecars
     brief = [note for note in notes if len(note.text) <= _LONGEST_KEYWORD and "\n" not in note.text]
     people = distinct(itertools.chain(metadata.faces, *(sidecar.faces for sidecar in sidecars)))

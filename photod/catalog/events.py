@@ -58,6 +58,12 @@ def last_day(date: str) -> str:
     return f"{date} || substr('0000-12-31', length({date}) + 1)"
 
 
+def true_time(timeline: str) -> str:
+    """SQL for the seconds of UTC by which leads are ordered. A date without a time counts from its start."""
+    start = f"strftime('%s', {first_day(f'{timeline}.date')}) + 0"
+    return f"iif({timeline}.stream = 0, {timeline}.moment, {start})"
+
+
 def frames_from(catalog: Catalog, picture_id: int, forward: bool) -> Iterator[SequenceItem]:
     """This picture and those after it, or before it, to the end of its stream."""
     onward, order = (">=", "") if forward else ("<=", "desc")
@@ -140,15 +146,22 @@ def assign(catalog: Catalog, event_ids: Mapping[int, int], touched: Iterable[int
     )
 
 
+def name_again(catalog: Catalog, picture_ids: Iterable[int]) -> None:
+    """Have these pictures' events summed up again."""
+    sql = f"""update events set stale = 1
+        where not stale and id in (select event_id from timeline where picture_id in {_EACH})"""
+    catalog.run(sql, [listed(picture_ids)])
+
+
 def stale(catalog: Catalog, limit: int) -> list[int]:
     return catalog.column("select id from events where stale limit ?", [limit])
 
 
 def members(catalog: Catalog, event_id: int) -> list[EventMember]:
     """The leads, in sequence."""
-    sql = """select t.picture_id, date, sharpness, summary
+    sql = f"""select t.picture_id, date, sharpness, summary
         from timeline t cross join pictures p on p.id = t.picture_id cross join summaries using (picture_id)
-        where event_id = ? and lead_id is null order by date is null, date, position"""
+        where event_id = ? and lead_id is null order by date is null, {true_time("t")}, position"""
     return list(map(EventMember._make, catalog.run(sql, [event_id])))
 
 

@@ -163,5 +163,5 @@ def problem_at(catalog: Catalog, path: str | Path) -> str | None:
 
 
 def public_row(catalog: Catalog, file_id: int) -> dict[str, object]:
-    """The file's row in the view `photos`."""
-    return dict(catalog.rows("select * from photos where id = ?", [file_id])[0])
+    """The file's row in the view `photos`, which a video has too, with its duration."""
+    return dict(catalog.rows("select * from media_files where id = ?", [file_id])[0])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from photod.catalog.database import Catalog, listed
-from photod.catalog.events import IS_PRESENT, first_day, last_day
+from photod.catalog.events import IS_PRESENT, first_day, last_day, true_time
 from photod.catalog.paths import restored_text, stored
 from photod.media.distances import EARTH_KM, km_between
 
@@ -28,6 +28,8 @@ class Term:
     tags: Sequence[str]  # those that it names
     level: str | None  # of the annotations; None for any
     event_names: bool
+    place_ids: Sequence[int] = ()  # the places that it names, alone or with the words beside it
+    name_part: str | None = None  # what a file's name may hold in its place
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def newest_first(catalog: Catalog, query: Query, limit: int) -> list[int]:
             stated, more = _pictures_with(term, STATED)
             order.append(f"t.picture_id in ({stated}) desc,")
             values += more
-    order.append("t.date, t.position" if query.event_id else "t.date desc, t.stream, t.position")
+    order.append(f"{true_time('t')}, t.position" if query.event_id else f"{true_time('t')} desc, t.stream, t.position")
     sql = f"select picture_id from timeline t where {where} and {IS_PRESENT} order by {' '.join(order)} limit ?"
     return catalog.column(sql, [*values, limit])
 
@@ -159,6 +161,10 @@ def _pictures_with(term: Term, columns: Sequence[str]) -> Clause:
         )
     if columns:
         parts.append(("select rowid from words where words match ?", [_match(term, columns)]))
+    if term.name_part:
+        parts.append(("select rowid from name_parts where file_names glob ?", [f"*{term.name_part}*"]))
+    if term.place_ids:
+        parts.append((f"select picture_id from timeline where place_id in {_EACH}", [listed(term.place_ids)]))
     for tag in term.tags:
         parts.append(("select picture_id from picture_tags where tag = ?", [tag]))
         copies = """select lead_id from timeline c indexed by timeline_by_lead where lead_id is not null

@@ -6,12 +6,15 @@ from pathlib import Path
 
 from photod.catalog import groups
 from photod.catalog.database import Catalog
+from photod.catalog.events import first_day
 from photod.catalog.groups import Group
 from photod.catalog.paths import restored, span, stored
 
-# The best date known. A bare year or month counts as its first day.
-_DAY = """coalesce(
-    (select date || substr('0000-01-01', length(date) + 1) from timeline where picture_id = p.id), p.taken_at
+# A picture's date. A bare year or month counts as its first day.
+_DAY = f"""iif(
+    p.id in (select picture_id from timeline),
+    (select {first_day("date")} from timeline where picture_id = p.id),
+    p.taken_at
 )"""
 
 

@@ -21,9 +21,8 @@ def surveyed(catalog: Catalog, folder: str, sidecars: Mapping[str, os.stat_resul
 
 
 def changed(catalog: Catalog, paths: Sequence[str]) -> None:
-    """A sidecar's name starts as its photo's does."""
-    starts = {
-        f"{folder}/{name.partition('.')[0]}" for folder, _, name in (stored(path).rpartition("/") for path in paths)
-    }
+    """Queue the photos whose names start as these sidecars' do, up to the first dot or Takeout's counter."""
+    names = (stored(path).rpartition("/") for path in paths)
+    starts = {f"{folder}/{name.partition('.')[0].partition('(')[0]}" for folder, _, name in names}
     if starts:
         catalog.run_many(_OWE.format("path >= ?1 and path < ?1 || char(1114111)"), ([start] for start in starts))

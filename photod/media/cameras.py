@@ -23,7 +23,10 @@ _SENSING_LINES = re.compile(
 )
 _SCANNERS = re.compile(
     r"scan|perfection|noritsu|frontier|\bSP-?\d{3,4}$|fastfoto|plustek|opticfilm|silverfast|\blide\b|\bLS-\d"
-    r"|(office|desk|laser)jet|\bMFC-|pixma|\bseries$",
+    r"|(office|desk|laser)jet|\bMFC-|pixma|\bseries$"
+    r"|\b(GT-[XSF]\d{3}|GT-\d{4}|[ED]S-\d{3,5}[A-Z]*|fi-\d{4}\w*)$|\bDCP-|\bHP ENVY"
+    r"|epson (ET|XP|WF|FF|stylus|expression|workforce)|canon (M[GPXF]|T[SR])\d{3}|xerox|lexmark|brother|bizhub|doxie"
+    r"|reflecta|pacific image|primefilm|microtek|mustek|\bumax\b|imacon|flextight|pakon|\bQSS|EZ Controller",
     re.IGNORECASE,
 )
 _EDITORS = re.compile(
@@ -39,6 +42,7 @@ _BOILERPLATE = re.compile(
     r"|Created with GIMP|cof|dav|hdr|mde|nor|ozedf|ptr|rbt|rhdr|sdr|btr|[-_. ]+"
 )
 _FILM_OR_PRINT_SCANNER = (b"\x01", b"\x02")  # values of FileSource
+FIRST_SCANNING_YEAR = 1995  # an earlier date on a scan is one that a person gave the picture
 _SENSORS_USUAL_FROM = "2012"
 _SAVING_SECONDS = 120  # a camera may stamp the file a while after a long exposure
 
@@ -62,11 +66,22 @@ def is_boilerplate(caption: str, exif: Exif) -> bool:
     return len(caption) < 80 and bool(_BOILERPLATE.fullmatch(caption))
 
 
+def is_scanner(exif: Exif, camera: str | None) -> bool:
+    named = _SCANNERS.search(f"{exif.text(Base.Software)} {camera}")
+    return bool(named) or exif.shot.data(Base.FileSource) in _FILM_OR_PRINT_SCANNER
+
+
+def scanning_time(exif: Exif, file_made_at: str | None) -> str | None:
+    """When a scanner made the file. A time on the hour, or before there were scanners, was typed by a person."""
+    time = exif.digitized_at or file_made_at
+    if not time and exif.taken_at and exif.taken_at[:19] == iso_date(exif.text(Base.DateTime)):
+        time = exif.taken_at
+    return time if time and int(time[:4]) >= FIRST_SCANNING_YEAR and time[13:19] not in ("", ":00:00") else None
+
+
 def senses_orientation(exif: Exif, camera: str | None, taken_at: str | None) -> bool:
     """Whether an orientation of 1 means "upright". Scanners and cameras without a sensor write it regardless."""
-    if not camera or _SCANNERS.search(f"{exif.text(Base.Software)} {camera}"):
-        return False
-    if exif.shot.data(Base.FileSource) in _FILM_OR_PRINT_SCANNER:
+    if not camera or is_scanner(exif, camera):
         return False
     if is_phone(camera) or _SENSING_LINES.search(camera):
         return True

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 from PIL.ExifTags import Base
 
 from photod.errors import UnreadablePhoto
-from photod.media.cameras import camera_name, is_boilerplate, senses_orientation, shows_editing
+from photod.media.cameras import (
+    camera_name,
+    is_boilerplate,
+    is_scanner,
+    scanning_time,
+    senses_orientation,
+    shows_editing,
+)
 from photod.media.exif import Exif
 from photod.media.iptc import parse_iptc
 from photod.media.metadata import Metadata
@@ -42,7 +49,9 @@ def describe(found: Found) -> Metadata:
     exif, xmp = found.exif, _embedded_xmp(found.xmp)
     iptc = parse_iptc(found.iptc) if found.iptc else Xmp()
     camera = camera_name(exif.text(Base.Make), exif.text(Base.Model)) or found.camera
-    taken_at = exif.taken_at or found.taken_at
+    is_scan = is_scanner(exif, camera)
+    # A camera digitizes a picture as it takes it, and some write only that time.
+    taken_at = exif.taken_at or found.taken_at or (exif.digitized_at if camera and not is_scan else None)
     lat, lon = exif.position or found.position or (xmp.lat, xmp.lon)
     orientation = found.orientation if found.orientation in range(1, 9) else exif.orientation
     captions = [*xmp.captions, *iptc.captions, exif.text(Base.ImageDescription), found.caption]
@@ -68,6 +77,7 @@ def describe(found: Found) -> Metadata:
         has_layers=found.has_layers,
         quality=found.quality,
         xmp_date=xmp.date or iptc.date,
+        scanned_at=scanning_time(exif, xmp.date if xmp.dates_the_file else None) if is_scan else None,
         caption=joined(caption for caption in captions if caption and not is_boilerplate(caption, exif)),
         credits=distinct([*xmp.credits, *iptc.credits, exif.text(Base.Artist), exif.text(Base.Copyright)]),
         keywords=distinct([*xmp.keywords, *iptc.keywords, *windows_keywords, *found.keywords]),

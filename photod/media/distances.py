@@ -5,6 +5,8 @@ from math import asin, cos, radians, sin, sqrt
 
 EARTH_KM = 6371
 
+type Position = tuple[float, float]  # latitude and longitude, in signed degrees
+
 
 def km_between(*degrees: float) -> float:
     """Takes the latitude and longitude of one place, then of the other."""

@@ -109,13 +109,20 @@ class Exif:
 
     @property
     def taken_at(self) -> str | None:
-        moment = iso_date(self.text(Base.DateTimeOriginal))
+        return self._time(Base.DateTimeOriginal, Base.SubsecTimeOriginal, Base.OffsetTimeOriginal)
+
+    @property
+    def digitized_at(self) -> str | None:
+        return self._time(Base.DateTimeDigitized, Base.SubsecTimeDigitized, Base.OffsetTimeDigitized)
+
+    def _time(self, tag: int, fraction_tag: int, offset_tag: int) -> str | None:
+        moment = iso_date(self.text(tag))
         if moment is None or len(moment) < 10:
             return None
         if len(moment) != 19:
             return f"{moment}T00:00:00" if len(moment) == 10 else moment
-        fraction = re.match("[0-9]{1,9}", self.text(Base.SubsecTimeOriginal) or "")
-        return iso_date(moment + (f".{fraction[0]}" if fraction else "") + (self.text(Base.OffsetTimeOriginal) or ""))
+        fraction = re.match("[0-9]{1,9}", self.text(fraction_tag) or "")
+        return iso_date(moment + (f".{fraction[0]}" if fraction else "") + (self.text(offset_tag) or ""))
 
     @property
     def position(self) -> tuple[float, float] | None:

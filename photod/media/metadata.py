@@ -23,6 +23,7 @@ class Metadata:
     has_layers: bool = False  # an HDR gain map, a depth map or an editor's layers
     quality: int | None = None  # the JPEG quality that the quantisation tables amount to
     xmp_date: str | None = None  # a date from XMP or IPTC, as precise as it was given
+    scanned_at: str | None = None  # when a scanner made the file, which says nothing of the picture's date
     caption: str | None = None
     credits: tuple[str, ...] = ()  # author and copyright
     keywords: tuple[str, ...] = ()

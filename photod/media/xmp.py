@@ -23,7 +23,7 @@ _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
 _REGIONS = "{http://www.metadataworkinggroup.com/schemas/regions/}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _CAPTIONS = (f"{_DC}description", f"{_DC}title", f"{_PHOTOSHOP}Headline")
-_DATES = (f"{_EXIF}DateTimeOriginal", f"{_PHOTOSHOP}DateCreated", f"{_XMP}CreateDate")
+_CAPTURE_DATES = (f"{_EXIF}DateTimeOriginal", f"{_PHOTOSHOP}DateCreated")
 _KEYWORD_PATHS = {
     "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
     "{http://www.digikam.org/ns/1.0/}TagsList": "/",
@@ -43,6 +43,7 @@ class Xmp:
     keywords: tuple[str, ...] = ()
     faces: tuple[str, ...] = ()
     date: str | None = None
+    dates_the_file: bool = False  # `date` is only when the file was made, as by a scan or an export
     rating: int | None = None  # 1 to 5 stars, or -1 for rejected
     orientation: int | None = None
     lat: float | None = None
@@ -69,12 +70,15 @@ def parse_xmp(packet: bytes) -> Xmp:
 
     leaves = [path.rpartition(mark)[2] for name, mark in _KEYWORD_PATHS.items() for path in properties[name]]
     fix = position(_coordinate(first(f"{_EXIF}GPSLatitude")), _coordinate(first(f"{_EXIF}GPSLongitude")))
+    taken = next(filter(None, (iso_date(first(name)) for name in _CAPTURE_DATES)), None)
+    made = iso_date(first(f"{_XMP}CreateDate"))
     return Xmp(
         captions=distinct(map(first, _CAPTIONS)),
         credits=distinct([*properties[f"{_DC}creator"], first(f"{_DC}rights")]),
         keywords=distinct(properties[f"{_DC}subject"] + leaves),
         faces=distinct(_face_regions(root) + [name for tag in _PEOPLE for name in properties[tag]]),
-        date=next(filter(None, (iso_date(first(name)) for name in _DATES)), None),
+        date=taken or made,
+        dates_the_file=bool(made and not taken),
         rating=_whole_number(first(f"{_XMP}Rating"), -1, 5) or None,
         orientation=_whole_number(first(f"{_TIFF}Orientation"), 1, 8),
         lat=fix[0] if fix else None,

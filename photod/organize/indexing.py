@@ -4,16 +4,22 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
 
-from photod.catalog import pending, timeline
+from photod.catalog import events, pending, places, text_index, timeline
 from photod.catalog.copy_sets import copy_sets
 from photod.catalog.database import Catalog
 from photod.catalog.pending import Stage
+from photod.catalog.places import Place
+from photod.catalog.text_index import PictureWords
 from photod.catalog.timeline import PictureFacts, Sidecar, TimelineEntry
-from photod.media.distances import clock_seconds
-from photod.organize.dating import Dated, date_of
+from photod.media.companions import CompanionFinder
+from photod.media.distances import Position, clock_seconds
+from photod.organize import zones
+from photod.organize.dating import Dated, Evidence, dates_of, position_of
 from photod.organize.events import update_events
-from photod.organize.sidecars import sidecars_of
+from photod.organize.sidecars import sidecar_of
 from photod.organize.traits import traits_of
 from photod.organize.words import words_of
 
@@ -21,12 +27,14 @@ _BATCH = 2000
 # Every photo would answer to its owner's name.
 _ACCOUNT = re.compile(r"^(?:/var)?/(?:home|Users|media|run/media)/[^/]+(?=/.*/)|^/root(?=/)")
 _NUMBER = re.compile(r"0*([0-9]+)")
+_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")  # where the words of BirthdayParty meet
 
 
 def organize(catalog: Catalog) -> None:
     """Do whatever is pending."""
+    finder = CompanionFinder()
     while owed := pending.waiting(catalog, Stage.SIDECAR, _BATCH):
-        read = list(_read_sidecars(catalog, owed))  # before the lock is taken, since a disk may be slow
+        read = list(_read_sidecars(catalog, owed, finder))  # before the lock is taken, since a disk may be slow
         with catalog.transaction():
             for file_id, sidecar in read:
                 timeline.save_sidecar(catalog, file_id, sidecar)
@@ -38,9 +46,11 @@ def organize(catalog: Catalog) -> None:
     update_events(catalog)
 
 
-def _read_sidecars(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[tuple[int, Sidecar | None]]:
-    files = timeline.untrashed_files(catalog, picture_ids)
-    for (file_id, path, had_one), sidecar in zip(files, sidecars_of([path for _, path, _ in files]), strict=True):
+def _read_sidecars(
+    catalog: Catalog, picture_ids: Collection[int], finder: CompanionFinder
+) -> Iterator[tuple[int, Sidecar | None]]:
+    for file_id, path, had_one in timeline.untrashed_files(catalog, picture_ids):
+        sidecar = sidecar_of(Path(path), finder)
         if sidecar or (had_one and os.path.lexists(path)):  # an unplugged drive keeps what was read from it
             yield file_id, sidecar
 
@@ -48,62 +58,92 @@ def _read_sidecars(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[t
 def _index(catalog: Catalog, picture_ids: Collection[int]) -> None:
     sets = list(copy_sets(catalog, picture_ids))
     affected = [id_ for copies in sets for id_ in copies]
-    known = timeline.evidence(catalog, affected)
+    known = timeline.facts_of(catalog, affected)
     entries: list[TimelineEntry] = []
-    documents = {}
+    texts, visited = {}, set[Place]()
     for ids in sets:
-        if copies := sorted(((known[id_], date_of(known[id_])) for id_ in ids if id_ in known), key=_leading):
-            entries += _entries(copies)
-            documents[copies[0][0].id] = _document([picture for picture, _ in copies], copies[0][1])
-    timeline.save_entries(catalog, affected, entries)
-    timeline.save_words(catalog, affected, documents)
+        if copies := sorted((known[id_] for id_ in ids if id_ in known), key=_leading):
+            evidence = [Evidence(c.metadata, c.sidecars, c.paths + c.former_paths, c.user_date) for c in copies]
+            position = position_of(evidence)
+            dates, place = dates_of(evidence, position), _place_at(position)
+            entries += _entries(copies, dates, position, place)
+            texts[copies[0].id] = _words(copies, dates[0])
+            visited.update([place] if place else [])
+    places.save(catalog, visited)
+    text_index.save(catalog, affected, texts)
+    events.name_again(catalog, affected)
     pending.finish(catalog, Stage.INDEX, affected)
+    _save_in_true_time(catalog, affected, entries)
 
 
-def _leading(copy: tuple[PictureFacts, Dated | None]) -> tuple[object, ...]:
-    """The copy that knows its date best leads, then the largest."""
-    picture, dated = copy
-    return (not dated, dated and dated.rank[:2], not picture.taken_at, -picture.width * picture.height, picture.sha256)
+def _place_at(position: Position | None) -> Place | None:
+    if position is None:
+        return None
+    from photod.organize.places import place_at  # most commands need no gazetteer
+
+    return place_at(position)
 
 
-def _entries(copies: Sequence[tuple[PictureFacts, Dated | None]]) -> Iterator[TimelineEntry]:
-    (lead, dated), *followers = copies
-    places = [(picture.lat, picture.lon) for picture, _ in copies]
-    places += [(sidecar.lat, sidecar.lon) for picture, _ in copies for sidecar in picture.sidecars]
-    lat, lon = next((place for place in places if place[0] is not None), (None, None))
-    date, source = dated or (None, None)
-    yield TimelineEntry(lead.id, None, date, source, lat, lon, *_place_in_sequence(lead, date or ""))
-    for picture, own in followers:
-        # A messenger names a copy by the day on which it was sent.
-        borrows = dated and own != dated and (own is None or own.source == "name")
-        own_date, own_source = (date, "copy") if borrows else own or (None, None)
-        yield TimelineEntry(picture.id, lead.id, own_date, own_source, lat, lon, None, None, None)
+def _save_in_true_time(catalog: Catalog, picture_ids: Collection[int], entries: Sequence[TimelineEntry]) -> None:
+    """Save first the entries that know their zone, since the others take theirs from those."""
+    clocks = {e.picture_id: e.clock for e in entries if e.clock is not None and e.utc_offset is None}
+    changed = timeline.save_entries(
+        catalog, set(picture_ids) - clocks.keys(), [entry for entry in entries if entry.picture_id not in clocks]
+    )
+    guessed = [
+        entry._replace(moment=zones.guessed_moment(catalog, clocks[entry.picture_id]))
+        for entry in entries
+        if entry.picture_id in clocks
+    ]
+    changed |= timeline.save_entries(catalog, clocks, guessed)
+    pending.add(catalog, Stage.INDEX, zones.wrongly_guessed(catalog, changed))
 
 
-def _place_in_sequence(picture: PictureFacts, date: str) -> tuple[int, float, str]:
+def _leading(picture: PictureFacts) -> tuple[object, ...]:
+    """The copy that the camera dated leads, then the largest."""
+    metadata = picture.metadata
+    return not metadata.taken_at, not metadata.camera, -metadata.width * metadata.height, picture.sha256
+
+
+def _entries(
+    copies: Sequence[PictureFacts], dates: Sequence[Dated | None], position: Position | None, place: Place | None
+) -> Iterator[TimelineEntry]:
+    lead, (lat, lon) = copies[0], position or (None, None)
+    for picture, dated in zip(copies, dates, strict=True):
+        date, source = (dated.date, dated.source) if dated else (None, None)
+        entry = TimelineEntry(picture.id, None, date, source, lat, lon, place.id if place else None)
+        yield _in_sequence(entry, lead, dated, position) if picture is lead else entry._replace(lead_id=lead.id)
+
+
+def _in_sequence(entry: TimelineEntry, lead: PictureFacts, dated: Dated | None, at: Position | None) -> TimelineEntry:
     """Without a time of day, a picture lies among those of its folder that have the same date, in order of name."""
-    folder, _, name = picture.paths[0].rpartition("/")
+    folder, _, name = lead.paths[0].rpartition("/")
     stem = _NUMBER.sub(lambda number: chr(64 + len(number[1])) + number[1], words_of(name.rpartition(".")[0]))
-    if "T" in date:
-        return 0, clock_seconds(date), f"{stem[-12:]} {picture.sha256[:8]}"
-    stream = hashlib.blake2b(os.fsencode(f"{folder}/{date}"), digest_size=7).digest()
-    return int.from_bytes(stream) + 1, 0, f"{stem} {picture.sha256[:8]}"
+    if not dated or "T" not in dated.date:
+        stream = hashlib.blake2b(os.fsencode(f"{folder}/{entry.date or ''}"), digest_size=7).digest()
+        return entry._replace(stream=int.from_bytes(stream) + 1, moment=0, position=f"{stem} {lead.sha256[:8]}")
+    entry = entry._replace(stream=0, position=f"{stem[-12:]} {lead.sha256[:8]}")
+    if not dated.is_local_time_known:
+        return entry._replace(moment=datetime.fromisoformat(dated.date).timestamp())
+    clock, offset = clock_seconds(dated.date), zones.own_utc_offset(dated.date, at)
+    return entry._replace(moment=clock - (offset or 0), clock=clock, utc_offset=offset)
 
 
-def _document(copies: Sequence[PictureFacts], dated: Dated | None) -> tuple[str, ...]:
-    """The columns of the text index, for a lead and its followers together."""
-    names, captions, faces = [dated.date[:4]] if dated else [], [], []
+def _words(copies: Sequence[PictureFacts], dated: Dated | None) -> PictureWords:
+    """The text that finds a lead and its followers together."""
+    names, stems, captions, faces = [dated.date[:4]] if dated else [], [], [], []
     for picture in copies:
         for path in picture.paths + picture.former_paths:
             names += _ACCOUNT.sub("", path.rpartition(".")[0]).split("/")
-        metadata = picture.metadata
-        captions += [metadata.get("caption", ""), *metadata.get("keywords", ())]
-        faces += metadata.get("faces", ())
+            stems.append(f"| {words_of(names[-1])}")
+        captions += [picture.metadata.caption or "", *picture.metadata.keywords]
+        faces += picture.metadata.faces
         for sidecar in picture.sidecars:
             captions += [*sidecar.captions, *sidecar.keywords]
             faces += sidecar.faces
-    lead = copies[0]
-    traits = traits_of(
-        lead.metadata["format"], (lead.width, lead.height), lead.rotation, lead.colour_layout, lead.miniature
-    )
-    return tuple(words_of(" ".join(dict.fromkeys(texts))) for texts in (names, captions, faces, *traits))
+    names += [_HUMP.sub(" ", name) for name in names]
+    lead, metadata = copies[0], copies[0].metadata
+    size = metadata.width, metadata.height
+    traits = traits_of(metadata.format, size, lead.rotation, lead.colour_layout, lead.miniature)
+    columns = (words_of(" ".join(dict.fromkeys(texts))) for texts in (names, captions, faces, *traits))
+    return PictureWords._make([*columns, "".join(dict.fromkeys(stems))])

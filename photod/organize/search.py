@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from photod.catalog import search
+from photod.catalog import places, search
 from photod.catalog.database import Catalog
 from photod.catalog.search import COMPUTED, STATED, Term
 from photod.errors import PhotodError
@@ -11,6 +11,7 @@ from photod.organize.pyramid import level_named, levels_of_tag
 from photod.organize.words import spellings, words_of
 
 MOST_WORDS = 32
+_MOST_WORDS_IN_A_PLACE = 5
 _COLUMNS = {None: STATED + COMPUTED, "who": ("faces",)} | {level: (level,) for level in COMPUTED}
 _EXTENSION = re.compile(r"(?<=\w)\.(jpe?g|hei[cf]|png|tiff?|webp|avif|dng|cr[23]|nef|arw|orf|raf|rw2)$", re.IGNORECASE)
 _ANGLE = r"([NSEW]?) ?([-+]?\d+(?:\.\d+)?)(?: ?°(?: ?(\d+(?:\.\d+)?) ?')?(?: ?(\d+(?:\.\d+)?) ?\")?)? ?"
@@ -28,7 +29,26 @@ def terms(catalog: Catalog, typed: Sequence[str]) -> list[Term]:
     if len(parts) > MOST_WORDS:
         raise PhotodError(f"a search can have at most {MOST_WORDS} words")
     tags = {tag: f" {words_of(tag)} " for tag in search.tag_names(catalog)} if parts else {}
-    return [_term(level, words, tags) for level, words in parts]
+    named = _places_named(catalog, [words for _, words in parts])
+    return [_term(level, words, tags, place_ids) for (level, words), place_ids in zip(parts, named, strict=True)]
+
+
+def _places_named(catalog: Catalog, parts: Sequence[str]) -> list[set[int]]:
+    """For each part, the places whose whole name it is or helps to spell. `beach` alone is not Long Beach."""
+    found = [set[int]() for _ in parts]
+    for start in range(len(parts)):
+        for end in range(start + 1, min(start + _MOST_WORDS_IN_A_PLACE, len(parts)) + 1):
+            place_ids = places.called(catalog, " ".join(parts[start:end]))
+            for own in found[start:end]:
+                own.update(place_ids)
+    return found
+
+
+def _name_part(words: str) -> str | None:
+    """What to look for inside file names. A short word would be found in too many others, as `cat` in `vacation`."""
+    if re.search(r"\d", words):
+        return words if len(words) >= 3 and not re.fullmatch(r"(19|20)\d\d", words) else None
+    return words if len(words) >= 5 else f" {words}" if len(words) == 4 else None
 
 
 def excluded(catalog: Catalog, typed: Sequence[str]) -> list[Term]:
@@ -57,14 +77,16 @@ def _parts(argument: str) -> list[tuple[str | None, str]]:
     return parts
 
 
-def _term(level: str | None, words: str, tags: dict[str, str]) -> Term:
+def _term(level: str | None, words: str, tags: dict[str, str], place_ids: set[int]) -> Term:
     forms = spellings(words)
     named = [
         tag
         for tag, spelled in tags.items()
         if any(f" {form} " in spelled for form in forms) and level in (None, *levels_of_tag(tag))
     ]
-    return Term(forms, _COLUMNS.get(level, ()), named, level, event_names=level in (None, "occasion"))
+    if level is None:
+        return Term(forms, _COLUMNS[None], named, None, True, sorted(place_ids), _name_part(words))
+    return Term(forms, _COLUMNS.get(level, ()), named, level, event_names=level == "occasion")
 
 
 def parse_place(text: str) -> tuple[float, float]:

@@ -1,71 +1,77 @@
 """Reading the XMP and Google Takeout files beside photos."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from photod.catalog.timeline import Sidecar
+from photod.catalog.timeline import DateSource, Sidecar
 from photod.errors import UnreadablePhoto
-from photod.media.companions import CompanionFinder
+from photod.media.companions import Companion, CompanionFinder, Role
 from photod.media.digest import open_regular
-from photod.media.values import distinct, position
+from photod.media.takeout_names import MAX_RECORD_BYTES
+from photod.media.values import distinct, iso_date, position
 from photod.media.xmp import read_sidecar
 
-_MAX_JSON_BYTES = 2**20
+_UPLOAD_SECONDS = 5  # for a file without a date, Google gives the time of the upload twice
 
 
-def sidecars_of(paths: Sequence[str]) -> Iterator[Sidecar | None]:
-    """For each photo, all that its sidecars say."""
-    finder = CompanionFinder()
-    for path in paths:
-        yield _joined(list(filter(None, (_read(sidecar.path) for sidecar in finder.describing(Path(path))))))
+def sidecar_of(path: Path, finder: CompanionFinder) -> Sidecar | None:
+    """All that a photo's sidecars say."""
+    return _joined(list(filter(None, map(_read, finder.describing(path)))))
 
 
-def _read(path: Path) -> Sidecar | None:
+def _read(sidecar: Companion) -> Sidecar | None:
     """A damaged sidecar is passed over: the photo is still good."""
     try:
-        return _takeout(path) if path.suffix == ".json" else _xmp(path)
+        return _takeout(sidecar.path) if sidecar.role == Role.TAKEOUT else _xmp(sidecar.path)
     except UnreadablePhoto, ValueError, RecursionError:
         return None
 
 
 def _xmp(path: Path) -> Sidecar:
     xmp = read_sidecar(path)
-    return Sidecar(xmp.date, "xmp", xmp.lat, xmp.lon, xmp.captions, xmp.keywords, xmp.faces)
+    return Sidecar(
+        xmp.date, DateSource.XMP, xmp.lat, xmp.lon, xmp.captions, xmp.keywords, xmp.faces, xmp.dates_the_file
+    )
 
 
 def _takeout(path: Path) -> Sidecar | None:
     with open_regular(path) as file:
-        record = json.loads(file.read(_MAX_JSON_BYTES))
+        record = json.loads(file.read(MAX_RECORD_BYTES))
 
-    def field(read: Callable[[], Any]) -> Any:
+    def field(read: Callable[..., Any], *arguments: str) -> Any:
         with suppress(KeyError, TypeError, ValueError, AttributeError, OverflowError, OSError):
-            return read()
+            return read(*arguments)
         return None
 
-    # Takeout gives UTC and no zone, so this machine's is the best guess. A time of 0 means that Google had none.
-    seconds = field(lambda: int(record["photoTakenTime"]["timestamp"]))
-    if seconds is None:
+    taken, uploaded = (
+        field(lambda key: int(record[key]["timestamp"]), key) for key in ("photoTakenTime", "creationTime")
+    )
+    if taken is None and uploaded is None:
         return None
-    date = field(lambda: datetime.fromtimestamp(seconds).astimezone().isoformat()) if seconds else None
-    fix = field(lambda: position(float(record["geoData"]["latitude"]), float(record["geoData"]["longitude"])))
-    lat, lon = fix or (None, None)
+    time = field(lambda: iso_date(datetime.fromtimestamp(taken, UTC).isoformat())) if taken else None  # 0: none
+    is_upload = bool(time) and uploaded is not None and abs(taken - uploaded) <= _UPLOAD_SECONDS
+    fixes = (
+        field(lambda key: position(float(record[key]["latitude"]), float(record[key]["longitude"])), key)
+        for key in ("geoData", "geoDataExif")
+    )
+    lat, lon = next(filter(None, fixes), (None, None))
     captions = field(lambda: distinct([record["description"]]))
     faces = field(lambda: distinct(person["name"] for person in record["people"]))
-    return Sidecar(date, "takeout", lat, lon, captions or (), (), faces or ())
+    return Sidecar(time and f"{time[:19]}Z", DateSource.TAKEOUT, lat, lon, captions or (), (), faces or (), is_upload)
 
 
 def _joined(sidecars: Sequence[Sidecar]) -> Sidecar | None:
-    """The first that gives a date or a place has the say."""
+    """The first that gives a sure date, or a place, has the say."""
     if not sidecars:
         return None
-    dated = next((sidecar for sidecar in sidecars if sidecar.date), Sidecar())
-    placed = next((sidecar for sidecar in sidecars if sidecar.lat is not None), Sidecar())
+    dated = min(sidecars, key=lambda sidecar: (not sidecar.date, sidecar.date_is_doubtful))
+    placed = min(sidecars, key=lambda sidecar: sidecar.lat is None)
     captions, keywords, faces = (
         distinct(text for sidecar in sidecars for text in getattr(sidecar, name))
         for name in ("captions", "keywords", "faces")
     )
-    return Sidecar(dated.date, dated.date_source, placed.lat, placed.lon, captions, keywords, faces)
+    return dated._replace(lat=placed.lat, lon=placed.lon, captions=captions, keywords=keywords, faces=faces)

@@ -1,9 +1,8 @@
 import json
-from datetime import UTC, datetime
 
 import pytest
 
-from photod.organize.dating import date_in_name
+from photod.organize.name_dates import date_in_name
 from tests.organize.found import events, found, sets, xmp
 from tests.photos import photo, save
 
@@ -20,7 +19,7 @@ def dates(library):
         ("WhatsApp Image 2024-05-01 at 9.00.12 PM (1).jpeg", "2024-05-01T21:00:12"),
         ("Screenshot 2024-05-01 at 12.00.12\u202fAM.png", "2024-05-01T00:00:12"),
         ("Bildschirmfoto 2024-05-01 um 09.00.12.png", "2024-05-01T09:00:12"),
-        ("PXL_20240501_090012345.jpg", "2024-05-01T09:00:12"),
+        ("PXL_20240501_090012345.jpg", "2024-05-01T09:00:12Z"),
         ("signal-2024-05-01-09-00-12-345.jpg", "2024-05-01T09:00:12"),
         ("photo_2024-05-01_09-00-12.jpg", "2024-05-01T09:00:12"),
         ("20240501090012.jpg", "2024-05-01T09:00:12"),
@@ -57,7 +56,7 @@ def test_photos_without_exif_take_a_date_from_the_best_evidence(library):
     library.scan()
     assert dates(library) == {
         "IMG-20200102-WA0001.jpg": ("2020-01-02", "name"),
-        "2001-01-01 takeout.jpg": (datetime.fromtimestamp(1500000000, UTC).astimezone().isoformat(), "takeout"),
+        "2001-01-01 takeout.jpg": ("2017-07-14T03:40:00+01:00", "takeout"),
         "slide.jpg": ("1974-08", "xmp"),
         "2002-02-02.jpg": ("2019-03-04T05:06:07", "exif"),
         "nothing.jpg": (None, None),
