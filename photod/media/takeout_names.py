@@ -106,7 +106,7 @@ def _by_title(folder: Path, records: list[str], files: dict[_Numbered, str]) -> 
             name = title if title in by_name else clipped
             titled[name][counter] = record
             names_by_start[name[:_LONGEST_RECORD_STEM]].add(name)
-        elif len(namesakes := by_stem.get((base, counter), ())) == 1:  # renamed together, or uploaded without a suffix
+        elif len(namesakes := by_stem.get((base, counter), [])) == 1:  # renamed together, or uploaded without a suffix
             yield record, namesakes[0]
         elif not title and len(names := names_by_start.get(base, ())) == 1 and counter in by_name[min(names)]:
             yield record, by_name[min(names)][counter]
