@@ -31,10 +31,26 @@ EMPTY = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 </x:xmpmeta>
 <?xpacket end="w"?>
 """.encode()
+_IN_LANGUAGES = ("dc:description", "dc:rights", "dc:title")
+_ORDERED = ("dc:creator", "digiKam:TagsList")
 _CLOSE = b"</rdf:RDF>"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Properties = Mapping[str, str | Sequence[str]]  # by prefixed name
+
+
+def position_properties(lat: float, lon: float, altitude: float | None = None) -> dict[str, str]:
+    """A position as XMP spells it. The altitude is in metres."""
+    properties = {"exif:GPSLatitude": _angle(lat, "NS"), "exif:GPSLongitude": _angle(lon, "EW")}
+    if altitude is not None:
+        properties["exif:GPSAltitude"] = f"{round(abs(altitude) * 1000)}/1000"
+        properties["exif:GPSAltitudeRef"] = "1" if altitude < 0 else "0"
+    return properties
+
+
+def _angle(degrees: float, sides: str) -> str:
+    whole, minutes = divmod(round(abs(degrees) * 60, 6), 60)
+    return f"{whole:.0f},{minutes:.6f}{sides[degrees < 0]}"
 
 
 def oriented_sidecar(packet: bytes, orientation: int) -> bytes:
@@ -52,7 +68,10 @@ def oriented_sidecar(packet: bytes, orientation: int) -> bytes:
 
 
 def merged(packet: bytes, properties: Properties) -> bytes:
-    """A text takes the place of the packet's own, and a list is added to it. A damaged packet is started afresh."""
+    """The packet with these properties. A text replaces its own, "" removes that, and a list is added to it.
+
+    A damaged packet is started afresh.
+    """
     try:
         document = minidom.parseString(packet[: packet.rfind(b">") + 1], forbid_dtd=True)
         if [root.tagName for root in document.getElementsByTagNameNS(_RDF, "RDF")] != ["rdf:RDF"]:
@@ -94,11 +113,12 @@ def _extended(packet: bytes, properties: Properties) -> bytes:
 
 
 def _content(name: str, value: str | Sequence[str]) -> str:
-    if name == "dc:description":
-        return f'<rdf:Alt><rdf:li xml:lang="x-default">{_text(str(value))}</rdf:li></rdf:Alt>'
+    if name in _IN_LANGUAGES:
+        text = value if isinstance(value, str) else "\n".join(dict.fromkeys(value))
+        return f'<rdf:Alt><rdf:li xml:lang="x-default">{_text(text)}</rdf:li></rdf:Alt>'
     if isinstance(value, str):
         return _text(value)
-    kind = "rdf:Seq" if name == "digiKam:TagsList" else "rdf:Bag"
+    kind = "rdf:Seq" if name in _ORDERED else "rdf:Bag"
     return f"<{kind}>{''.join(f'<rdf:li>{_text(item)}</rdf:li>' for item in dict.fromkeys(value))}</{kind}>"
 
 

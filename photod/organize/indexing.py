@@ -131,7 +131,8 @@ def _in_sequence(entry: TimelineEntry, lead: PictureFacts, dated: Dated | None, 
 
 def _words(copies: Sequence[PictureFacts], dated: Dated | None) -> PictureWords:
     """The text that finds a lead and its followers together."""
-    names, stems, captions, faces = [dated.date[:4]] if dated else [], [], [], []
+    names = [dated.date[:4]] if dated else []
+    stems, captions, faces = list[str](), list[str](), list[str]()
     for picture in copies:
         for path in picture.paths + picture.former_paths:
             names += _ACCOUNT.sub("", path.rpartition(".")[0]).split("/")
