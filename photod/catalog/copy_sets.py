@@ -11,10 +11,11 @@ type CopySet = dict[int, int]  # by picture id, the clockwise turn that takes th
 def copy_sets(catalog: Catalog, picture_ids: Collection[int]) -> Iterator[CopySet]:
     """The sets of these pictures and of all that copy pairs link them to, each once.
 
-    A copy of a copy is a copy, but no set holds two pictures that the user called different.
+    A copy of a copy is a copy, but no set holds two pictures that the user called different. Nor does a small copy
+    that passes for either of two exposures, or for a picture and its edit, make copies of those two.
     """
     reached, links = _linked(catalog, picture_ids)
-    different = _called_different(catalog, reached) if links else {}
+    different = _different(catalog, reached) if links else {}
     set_of = {picture_id: {picture_id: 0} for picture_id in reached}
     for a, b, turn in links:
         if len(set_of[a]) < len(set_of[b]):
@@ -40,20 +41,29 @@ def with_copies(catalog: Catalog, picture_ids: Iterable[int]) -> list[int]:
 
 
 def _linked(catalog: Catalog, picture_ids: Collection[int]) -> tuple[list[int], list[tuple[int, int, int]]]:
-    sql = """select a, b, turn from pairs
+    """The links come in the order of their hashes, so that the sets do not depend on which file came first."""
+    sql = """select min(x.sha256, y.sha256), max(x.sha256, y.sha256), a, b, turn
+        from pairs join pictures x on x.id = a join pictures y on y.id = b
         where (a in (select value from json_each(?1)) or b in (select value from json_each(?1))) and kind = 'copy'"""
-    reached, frontier, links = set[int](), set(picture_ids), set[tuple[int, int, int]]()
+    reached, frontier, links = set[int](), set(picture_ids), set[tuple[str, str, int, int, int]]()
     while frontier:
         reached |= frontier
-        found = [(a, b, turn) for a, b, turn in catalog.run(sql, [listed(frontier)])]
+        found = [tuple(row) for row in catalog.run(sql, [listed(frontier)])]
         links.update(found)
-        frontier = {id_ for a, b, _ in found for id_ in (a, b)} - reached
-    return sorted(reached), sorted(links)
+        frontier = {id_ for _, _, a, b, _ in found for id_ in (a, b)} - reached
+    return sorted(reached), [link[2:] for link in sorted(links)]
 
 
-def _called_different(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, set[int]]:
+def _different(catalog: Catalog, picture_ids: Collection[int]) -> dict[int, set[int]]:
     different = defaultdict(set)
-    sql = "select a, b from verdicts where a in (select value from json_each(?)) and verdict = 'different'"
+    # Two poor copies of one original can fail the check against each other, so only unbeaten pictures count.
+    sql = """with unbeaten (id) as (
+            select value from json_each(?1)
+            where not exists (select 1 from pairs where a = value and better = 'b')
+                and not exists (select 1 from pairs where b = value and better = 'a')
+        )
+        select a, b from pairs where a in unbeaten and +b in unbeaten and kind in ('edit', 'retake') and not provisional
+        union select a, b from verdicts where a in (select value from json_each(?1)) and verdict = 'different'"""
     for a, b in catalog.run(sql, [listed(picture_ids)]):
         different[a].add(b)
         different[b].add(a)

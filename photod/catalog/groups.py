@@ -19,6 +19,7 @@ class Member:
     size: int
     inode: tuple[int, int]  # with its device
     picture: Picture
+    arrival: int = 0  # the same for the files of one scan, and higher for later ones
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,22 @@ def possible_members(catalog: Catalog, picture_ids: Collection[int]) -> list[Mem
 
 
 def _members(catalog: Catalog, where: str, ids: Iterable[int]) -> list[Member]:
-    sql = f"select id, path, size, device, inode, picture_id from files where status = 'present' and {where}"
+    sql = f"""select id, path, size, device, inode, picture_id,
+            coalesce((select max(last_file_id) from arrivals where last_file_id < files.id), 0)
+        from files where status = 'present' and {where}"""
     rows = catalog.rows(sql, {"ids": listed(ids)})
     known = pictures.load(catalog, {row["picture_id"] for row in rows})
     return [
-        Member(id_, restored(path), size, (device, inode), known[picture_id])
-        for id_, path, size, device, inode, picture_id in rows
+        Member(id_, restored(path), size, (device, inode), known[picture_id], arrival)
+        for id_, path, size, device, inode, picture_id, arrival in rows
     ]
+
+
+def end_arrival(catalog: Catalog) -> None:
+    """Note that the files catalogued from now on are newcomers to those catalogued so far."""
+    sql = "select max(id) from files having max(id) > (select coalesce(max(last_file_id), 0) from arrivals)"
+    if last_file_id := catalog.value(sql):
+        catalog.run("insert or ignore into arrivals values (?)", [last_file_id])
 
 
 def has_developed_twin(catalog: Catalog, raw_file_id: int) -> bool:

@@ -3,13 +3,28 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from photod.catalog import inheritance
-from photod.catalog.database import Catalog, listed
+from photod.catalog.database import Catalog, Row, listed
 from photod.catalog.paths import restored
 from photod.catalog.pictures import metadata_of
 from photod.media.metadata import Metadata
+
+
+class Better(StrEnum):
+    """Which of two copies has the better picture."""
+
+    A = "a"
+    B = "b"
+    EQUAL = "equal"  # in every pixel
+    NEITHER = "neither"  # each has something that the other lacks
+    UNKNOWN = "unknown"
+
+    @property
+    def swapped(self) -> Better:
+        return {Better.A: Better.B, Better.B: Better.A}.get(self, self)
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,7 @@ class Pair:
     turn: int = 0
     measures: Sequence[float] = ()
     provisional: bool = False
+    better: Better | None = None  # of copies
 
 
 @dataclass(frozen=True)
@@ -126,8 +142,9 @@ def save(catalog: Catalog, pair: Pair) -> None:
     if pair.kind or pair.provisional:
         measures = json.dumps([round(measure, 4) for measure in pair.measures], separators=(",", ":"))
         catalog.run(
-            "insert into pairs values (?, ?, ?, ?, ?, ?, ?, ?)",
-            [pair.a, pair.b, pair.kind, round(pair.score, 3), pair.change, pair.turn, measures, pair.provisional],
+            """insert into pairs (a, b, kind, score, change, turn, measures, provisional, better)
+            values (:a, :b, :kind, :score, :change, :turn, :measures, :provisional, :better)""",
+            vars(pair) | {"score": round(pair.score, 3), "measures": measures},
         )
     if pair.kind == "copy":
         inheritance.share_between_copies(catalog, pair.a, pair.b)
@@ -146,14 +163,30 @@ def _look_identical(catalog: Catalog, pair: Pair) -> bool:
 def of_picture(catalog: Catalog, picture_id: int) -> list[Pair]:
     """Its pairs, but for those that the user called different."""
     rows = catalog.run(
-        """select a, b, kind, score, change, turn, measures, provisional from pairs left join verdicts using (a, b)
+        """select pairs.* from pairs left join verdicts using (a, b)
         where (a = :id or b = :id) and kind is not null and verdict is not 'different' order by score desc""",
         {"id": picture_id},
     )
-    return [
-        Pair(a, b, kind, score, change, turn, json.loads(measures), bool(provisional))
-        for a, b, kind, score, change, turn, measures, provisional in rows
-    ]
+    return [_pair(row) for row in rows]
+
+
+def between(catalog: Catalog, a: int, b: int) -> Pair | None:
+    """`a` is the lower id."""
+    return next(map(_pair, catalog.rows("select * from pairs where a = ? and b = ?", [a, b])), None)
+
+
+def copy_outcomes(catalog: Catalog, picture_ids: Iterable[int]) -> list[tuple[int, int, Better]]:
+    sql = "select a, b, better from pairs where a in (select value from json_each(?)) and better is not null"
+    return [(a, b, Better(better)) for a, b, better in catalog.run(sql, [listed(picture_ids)])]
+
+
+def _pair(row: Row) -> Pair:
+    decoded = {
+        "measures": json.loads(row["measures"]),
+        "provisional": bool(row["provisional"]),
+        "better": row["better"] and Better(row["better"]),
+    }
+    return Pair(**dict(row) | decoded)
 
 
 def serial_of(catalog: Catalog, picture_id: int) -> int | None:

@@ -12,6 +12,7 @@ from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.measures import measures_of
 from photod.duplicates.pair import Comparison, PreparedPair
 from photod.duplicates.prepared_picture import PreparedPicture
+from photod.duplicates.residuals import Fault
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.duplicates.subjects import Cells, cells_of, follow_subjects
 from photod.duplicates.verdict import Evidence, Kind, Verdict
@@ -40,11 +41,9 @@ class Judge:
     def examine(self, a: ComparedPicture, b: ComparedPicture) -> Comparison:
         comparison = self._judge(self._pair(a, b))
         verdict = comparison.verdict
-        if verdict.kind == "copy" and (a.metadata.duration, b.metadata.duration) != (None, None):
-            comparison = comparison.amended(kind="edit", score=SURE, change="re-encoded")  # one frame is no proof
         # Mirroring and then turning is its own inverse.
         if a.sha256 > b.sha256 and verdict.change != "mirrored":
-            return comparison.amended(turn=-verdict.turn % 360)
+            return comparison.amended(turn=-verdict.turn % 360, better=verdict.better and verdict.better.swapped)
         return comparison
 
     def measure(self, a: ComparedPicture, b: ComparedPicture) -> tuple[tuple[float, ...], tuple[float, ...]]:
@@ -65,13 +64,20 @@ class Judge:
         if turn is None:
             return self._judge_unequal(pair, may_be_edit=not pair.two_exposures)
         whole, in_print = align_whole(pair.first, pair.second, turn), self._are_documents(pair)
-        fault = copies.find_fault(pair, turn, in_print)
-        finding = Evidence("copy check", copies.FINDINGS[fault])
+        check = copies.check_pair(pair, turn, in_print)
+        fault, finding = check.fault, Evidence("copy check", check.finding)
         if fault is None:
-            return pair.conclude("copy", 1, copies.name_copy(pair.a.metadata, pair.b.metadata, turn), whole, finding)
-        comparison = self._judge_unequal(pair, may_be_edit=not pair.two_exposures and fault != "noise")
+            change = copies.name_copy(pair.a.metadata, pair.b.metadata, turn)
+            return pair.conclude("copy", 1, change, whole, finding).amended(better=check.better)
+        if fault == Fault.VIDEO:
+            return pair.conclude("edit", SURE, "re-encoded", whole, finding)
+        comparison = self._judge_unequal(pair, may_be_edit=not pair.two_exposures and fault != Fault.NOISE)
         # On pages that lie exactly on each other, the copy check sees smaller marks than any other.
-        if in_print and fault in ("detail", "area", "transparency") and comparison.verdict.change == "retouched":
+        if (
+            in_print
+            and fault in (Fault.DETAIL, Fault.AREA, Fault.TRANSPARENCY)
+            and comparison.verdict.change == "retouched"
+        ):
             comparison = _other_marks(pair, whole)
         return comparison.amended(evidence=(finding, *comparison.verdict.evidence))
 

@@ -1,126 +1,202 @@
 """The strict check behind the verdict `copy`: nothing but resampling and compression may tell two files apart."""
 
-from math import sqrt
+from dataclasses import dataclass, replace
+from math import prod
 
 import cv2
 import numpy as np
 
-from photod.duplicates.compared_picture import ComparedPicture
+from photod.catalog.pairs import Better
+from photod.duplicates.fidelity import STRAYS_OF_ANOTHER_EXPOSURE, Claim, better_by_depth, better_by_detail, weigh
 from photod.duplicates.pair import PreparedPair
-from photod.duplicates.residuals import BLOCK, excesses, of_one_size
+from photod.duplicates.prediction import BLOCK
+from photod.duplicates.prepared_picture import grey_of
+from photod.duplicates.resamplers import Resampler, averaged
+from photod.duplicates.residuals import Fault, excesses
 from photod.errors import UnreadablePhoto
 from photod.features.description import Pixels, turned
 from photod.media.metadata import Metadata
-from photod.media.read import read_image, read_photo
+from photod.media.native import NativePicture, PictureFile
 
-MOST_PIXELS = 16_000_000
-LEAST_SIDE = 1024  # below this a reader may take the preview that a camera embedded
-ALPHA_SIDE = 512
-FINDINGS = {
-    None: "at full size, only resampling and compression tell them apart",
-    "time": "they were taken moments apart",
-    "unread": "a file has changed or cannot be read, so nothing is promised",
-    "pages": "both have further pages or frames, which are not compared",
-    "tiny": "they differ, and are too small to tell why",
-    "transparency": "they are not transparent in the same places",
-    "tone": "brightness, contrast or colour differ",
-    "sharpness": "one is sharper",
-    "noise": "each has its own sensor noise",
-    "detail": "a detail differs",
-    "small print": "the print is too small to vouch for",
-    "area": "an area differs",
-}
+MINIATURE_ERROR = 5  # grey levels; a poor copy or a lost colour profile leaves up to 3
+HEIF_MINIATURE_ERROR = 7  # its miniature comes from a thumbnail, which Apple shifts by half a pixel
+RESIZE_ROUNDING = 1.5  # pixels, since whoever resized a picture may have rounded either side either way
+SMALLEST_TRIMMED = 100  # pixels; a shorter side may keep its length in a slight resize
+SMALLEST_SIDE = 4 * BLOCK  # below this there are too few blocks to measure
+SMALL_PRINT = 0.6  # of the allowed detail: in print under ten pixels high, resampling errs as much as another digit
+ALPHA_SIDE, ALPHA_BLUR = 512, 9  # pixels: transparency is compared blurred, since resamplers differ along its edges
+ALPHA_DIFFERENCE = 40  # of 255: what an edge that moved by one of those pixels leaves
+RARE_LEVELS = 0.001  # the share of a 16-bit picture, at each end of its range, that may be hot or dead pixels
+DIM_RANGE = 2**15  # a 16-bit picture that spans less is stretched, or 8 bits would hide its differences
+
+
+@dataclass(frozen=True)
+class CopyCheck:
+    fault: Fault | None = None  # why the two are not copies
+    better: Better | None = None  # where they are
+
+    @property
+    def finding(self) -> str:
+        return self.fault or "at full size, only resampling and compression tell them apart"
 
 
 def whole_frame_turn(pair: PreparedPair) -> int | None:
-    """The turn at which two pictures have one shape and, seen small, look the same."""
-    first, second = pair.first.miniature, pair.second.miniature
+    """Find the turn at which two pictures have one shape and, seen small, look the same."""
+    return matching_turn(pair.a.metadata, pair.b.metadata, pair.first.miniature, pair.second.miniature)
+
+
+def matching_turn(a: Metadata, b: Metadata, first: Pixels, second: Pixels) -> int | None:
+    """`first` and `second` are square miniatures. Colour is left out, since a copy may have lost its profile."""
+    grey = grey_of(second)
     errors = {
-        turn: cv2.norm(turned(first, turn), second, cv2.NORM_L1) / second.size
+        turn: cv2.norm(grey_of(turned(first, turn)), grey, cv2.NORM_L1) / grey.size
         for turn in (0, 90, 180, 270)
-        if _same_shape(pair.a.metadata, pair.b.metadata, turn)
+        if _same_shape(a, b, turn)
     }
     turn = min(errors, key=lambda turn: errors[turn], default=None)
-    return turn if turn is not None and errors[turn] < 5 else None
+    allowed = HEIF_MINIATURE_ERROR if "HEIF" in (a.format, b.format) else MINIATURE_ERROR
+    return turn if turn is not None and errors[turn] < allowed else None
 
 
-def find_fault(pair: PreparedPair, turn: int, in_print: bool) -> str | None:
-    """Why the two are not copies, as a key of FINDINGS. Both files are decoded again, at the smaller one's size."""
-    a, b = pair.a, pair.b
-    # The times say that the shutter fired twice. Only untouched pixels overrule them.
+def check_pair(pair: PreparedPair, turn: int, in_print: bool) -> CopyCheck:
+    """Check two pictures that look the same at this turn, by reading their files again."""
     if pair.two_exposures and not np.array_equal(turned(pair.first.preview, turn), pair.second.preview):
-        return "time"
+        return CopyCheck(Fault.TIME)
+    if pair.a.metadata.duration is not None or pair.b.metadata.duration is not None:
+        return CopyCheck(Fault.VIDEO)
+    try:
+        a, b = (PictureFile.read(each.path, each.sha256, each.metadata) for each in (pair.a, pair.b))
+        return check_files(a, b, turn, in_print, pair.two_exposures)
+    except UnreadablePhoto:
+        return CopyCheck(Fault.UNREAD)
+
+
+def check_files(a: PictureFile, b: PictureFile, turn: int, in_print: bool, two_exposures: bool) -> CopyCheck:
+    """Check whether `a`, turned clockwise, and `b` are copies, and which is the better."""
     if min(a.metadata.pages, b.metadata.pages) > 1:
-        return "pages"
-    pictures = _at_one_size(a, b, turn)
-    if pictures is None:
-        return "unread"
-    if (a.metadata.has_alpha or b.metadata.has_alpha) and not _same_alpha(a, b, turn):
-        return "transparency"
-    if np.array_equal(*pictures):
-        return None
-    if pair.two_exposures:
-        return "time"
-    if min(pictures[0].shape[:2]) < 4 * BLOCK:
-        return "tiny"
-    found = excesses(*pictures, a.metadata, b.metadata, turn)
-    fault = next((fault for fault, excess in found.items() if excess > 1), None)
-    # In print under ten pixels high, resampling errs as much as another digit would.
-    if fault is None and in_print and found["detail"] > 0.6 and not of_one_size(a.metadata, b.metadata):
-        return "small print"
-    return fault
+        return CopyCheck(Fault.PAGES)
+    if turn == 0 and a.has_coding_of(b):
+        return CopyCheck(better=Better.EQUAL)
+    first, second = a.decode().turned(turn), b.decode()
+    if not _same_alpha(first, second):
+        return CopyCheck(Fault.TRANSPARENCY)
+    first, second = first.on_backdrop(), second.on_backdrop()
+
+    if first.profile == second.profile:
+        check = _check_pictures(first, second, in_print, two_exposures)
+    else:
+        check = _check_pictures(first.in_srgb(), second.in_srgb(), in_print, two_exposures)
+        if None in (first.profile, second.profile):
+            owner = Better.A if first.profile else Better.B
+            if check.better == Better.EQUAL:  # the other was converted, and lost the colours beyond sRGB
+                check = _favouring(check, owner)
+            elif check.fault or check.better not in (Better.A, Better.B):
+                # Messengers drop the profile and keep the numbers.
+                stripped = _check_pictures(first, second, in_print, two_exposures)
+                if not stripped.fault and (check.fault or stripped.better in (owner, Better.EQUAL)):
+                    check = _favouring(stripped, owner)
+
+    if (first.alpha is None) != (second.alpha is None):
+        return _favouring(check, Better.B if first.alpha is None else Better.A)
+    if check.better == Better.EQUAL and first.alpha is not None and not np.array_equal(first.alpha, second.alpha):
+        return CopyCheck(better=Better.UNKNOWN)
+    return check
 
 
 def name_copy(a: Metadata, b: Metadata, turn: int) -> str:
-    ways = {"turned": turn != 0, "resized": not of_one_size(a, b), "converted": a.format != b.format}
+    resized = sorted((a.width, a.height)) != sorted((b.width, b.height))
+    ways = {"turned": turn != 0, "resized": resized, "converted": a.format != b.format}
     return " and ".join(way for way, applies in ways.items() if applies) or "saved again"
 
 
-def reread(shot: ComparedPicture, side: int) -> Pixels | None:
-    """The picture at no less than this size, if the file still holds it."""
-    try:
-        photo = read_photo(shot.path, side)
-    except UnreadablePhoto:
-        return None
-    return photo.pixels if photo.sha256 == shot.sha256 else None
+def _favouring(check: CopyCheck, owner: Better) -> CopyCheck:
+    """Allow for something that only one of two copies has: it wins a tie, and cannot lose."""
+    if check.better in (Better.EQUAL, owner):
+        return CopyCheck(better=owner)
+    return CopyCheck(better=Better.NEITHER) if check.better == owner.swapped else check
 
 
-def _at_one_size(a: ComparedPicture, b: ComparedPicture, turn: int) -> tuple[Pixels, Pixels] | None:
-    """Both pictures at the smaller one's size, the first turned to match."""
-    smaller = min(a.metadata, b.metadata, key=lambda metadata: metadata.width * metadata.height)
-    side = max(smaller.width, smaller.height) * min(1, sqrt(MOST_PIXELS / (smaller.width * smaller.height)))
-    # Twice the side where the file has it: a decoder's own shrinking shifts the picture by part of a pixel.
-    sides = (side if of_one_size(shot.metadata, smaller) else max(2 * side, LEAST_SIDE) for shot in (a, b))
-    first, second = map(reread, (a, b), map(round, sides), strict=False)
-    if first is None or second is None:
-        return None
-    first = turned(first, turn)
-    height, width = min(first.shape[:2], second.shape[:2], key=lambda shape: shape[0] * shape[1])
-    if first.shape != second.shape:
-        first, second = (
-            np.asarray(cv2.resize(each, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
-            for each in (first, second)
+def _check_pictures(first: NativePicture, second: NativePicture, in_print: bool, two_exposures: bool) -> CopyCheck:
+    by_depth = better_by_depth(first, second)
+    # The times say that the shutter fired twice. Only untouched pixels overrule them.
+    if two_exposures and by_depth != Better.EQUAL:
+        return CopyCheck(Fault.TIME)
+    if by_depth:
+        return CopyCheck(better=by_depth)
+    if min(*first.size, *second.size) < SMALLEST_SIDE:
+        return CopyCheck(Fault.TINY)
+    first, second = _stretched(first, second)
+    claim = weigh(first, second)
+    better = better_by_detail(claim)
+    fault = _fault_of_residuals(claim.opposite if claim.is_enlarged else claim, in_print)
+    if fault is None and better not in (Better.A, Better.B):
+        fault = _fault_of_strays(claim) or _fault_of_strays(claim.opposite)
+    if fault:
+        return CopyCheck(fault)
+    # A RAW file is more than the picture that is developed from it.
+    return CopyCheck(better=Better.UNKNOWN if "RAW" in (first.metadata.format, second.metadata.format) else better)
+
+
+def _fault_of_residuals(claim: Claim, in_print: bool) -> Fault | None:
+    """Compare the whole pictures at the copy's size, which is not the larger."""
+    source, copy = claim.source, claim.copy
+
+    def fault_after(resampler: Resampler | None) -> Fault | None:
+        pixels = resampler(source.pixels, (0, 0, *source.size), copy.size) if resampler else source.pixels
+        found = excesses(pixels, source, copy)
+        fault = next((fault for fault, excess in found.items() if excess > 1), None)
+        return (
+            Fault.SMALL_PRINT if not fault and in_print and resampler and found[Fault.DETAIL] > SMALL_PRINT else fault
         )
-    return first, second
+
+    if claim.forth.resampler is None:
+        return fault_after(None)
+    # Averaging is quick, and near enough to any sound resampler. A crude one has to be matched.
+    fault = fault_after(averaged)
+    return fault and (fault if claim.forth.resampler is averaged else fault_after(claim.forth.resampler))
 
 
-def _same_alpha(a: ComparedPicture, b: ComparedPicture, turn: int) -> bool:
-    """The pixels come laid on a backdrop, against which a shape of the backdrop's own colour would vanish."""
-    try:
-        first, second = (
-            np.asarray(read_image(shot.path).convert("RGBA").getchannel("A").resize((ALPHA_SIDE, ALPHA_SIDE)))
-            for shot in (a, b)
-        )
-    except UnreadablePhoto:
-        return False
-    first, second = (cv2.blur(alpha, (9, 9)) for alpha in (turned(first, turn), second))
-    return cv2.norm(first, second, cv2.NORM_INF) < 40
+def _fault_of_strays(claim: Claim) -> Fault | None:
+    if not claim.has_strays:
+        return None
+    if claim.copy_bears_its_steps:
+        return Fault.GRAIN
+    # An unknown encoder's rounding would pass for noise, unless that encoder is a camera's.
+    is_exact = claim.source.steps is not None or claim.source.metadata.camera_original
+    return Fault.NOISE if claim.is_shrunk and is_exact and claim.forth.strays > STRAYS_OF_ANOTHER_EXPOSURE else None
+
+
+def _stretched(first: NativePicture, second: NativePicture) -> tuple[NativePicture, NativePicture]:
+    """Spread the range that two dim 16-bit pictures use over the 8 bits in which they are compared."""
+    if first.deep is None or second.deep is None:
+        return first, second
+    levels = np.concatenate([deep[::3, ::3].ravel() for deep in (first.deep, second.deep)])
+    low, high = np.quantile(levels, [RARE_LEVELS, 1 - RARE_LEVELS])
+    if high - low >= DIM_RANGE or not (first.is_lossless and second.is_lossless):
+        return first, second
+    table = ((np.arange(2**16) - low) * 255 / max(high - low, 1)).clip(0, 255).round().astype(np.uint8)
+
+    def stretch(picture: NativePicture) -> NativePicture:
+        return replace(picture, pixels=np.broadcast_to(table[picture.deep], picture.pixels.shape).copy())
+
+    return stretch(first), stretch(second)
+
+
+def _same_alpha(first: NativePicture, second: NativePicture) -> bool:
+    """The pixels are compared on a backdrop, against which a shape of the backdrop's own colour would vanish."""
+    if first.alpha is None and second.alpha is None:
+        return True
+    opaque, size = np.full((1, 1), 255, np.uint8), (ALPHA_SIDE, ALPHA_SIDE)
+    one, other = (
+        cv2.blur(cv2.resize(opaque if alpha is None else alpha, size, interpolation=cv2.INTER_AREA), (ALPHA_BLUR,) * 2)
+        for alpha in (first.alpha, second.alpha)
+    )
+    return cv2.norm(one, other, cv2.NORM_INF) < ALPHA_DIFFERENCE
 
 
 def _same_shape(a: Metadata, b: Metadata, turn: int) -> bool:
     first, second = (a.height, a.width) if turn % 180 else (a.width, a.height), (b.width, b.height)
-    (width, height), (large_width, large_height) = sorted([first, second], key=lambda size: size[0] * size[1])
-    if (width == large_width) != (height == large_height) and min(width, height) > 100:
+    (width, height), (large_width, large_height) = sorted([first, second], key=prod)
+    if (width == large_width) != (height == large_height) and min(width, height) > SMALLEST_TRIMMED:
         return False  # a resize changes both sides; this lost a row or a column
-    # Whoever resized it may have rounded either side either way.
-    return abs(width * large_height - height * large_width) <= max(large_width, large_height) * 1.5
+    return abs(width * large_height - height * large_width) <= max(large_width, large_height) * RESIZE_ROUNDING

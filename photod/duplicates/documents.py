@@ -7,10 +7,11 @@ from photod.classify.model import Model
 from photod.duplicates.align import Alignment, frame_to_frame
 from photod.duplicates.changes import Mask
 from photod.duplicates.compared_picture import ComparedPicture
-from photod.duplicates.copies import reread
 from photod.duplicates.pair import PreparedPair
 from photod.duplicates.prepared_picture import Grey, PreparedPicture, grey_of, laid_over, resized
-from photod.features.description import Floats
+from photod.errors import UnreadablePhoto
+from photod.features.description import Floats, Pixels
+from photod.media.read import read_photo
 
 READING_SIDE = 1800
 INK = 48  # grey levels from the paper
@@ -48,12 +49,21 @@ def same_marks(pair: PreparedPair, alignment: Alignment) -> bool:
 
     Where a file is away, the previews must do: all that follows is that a person is shown the two.
     """
-    first, second = reread(pair.a, READING_SIDE), reread(pair.b, READING_SIDE)
+    first, second = _at_reading_size(pair.a), _at_reading_size(pair.b)
     if first is None or second is None:
         first, second = pair.first.preview, pair.second.preview
     elif pair.mirrored:
         first = first[:, ::-1]
     return _stray_stroke(grey_of(first), grey_of(second), alignment) < STRAY_STROKE
+
+
+def _at_reading_size(picture: ComparedPicture) -> Pixels | None:
+    """None unless the file still holds the picture."""
+    try:
+        photo = read_photo(picture.path, READING_SIDE)
+    except UnreadablePhoto:
+        return None
+    return photo.pixels if photo.sha256 == picture.sha256 else None
 
 
 def _stray_stroke(first: Grey, second: Grey, alignment: Alignment) -> float:

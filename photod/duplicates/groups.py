@@ -1,12 +1,14 @@
 """Keeps the stored groups in step with the pairs: first copies, then similar photos."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from photod.catalog import groups, pending
+from photod.catalog import groups, pairs, pending
+from photod.catalog.copy_sets import copy_sets
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
 from photod.catalog.overview import library_device
+from photod.catalog.pairs import Better
 from photod.config import Config
 from photod.duplicates.copy_groups import gather_copies
 from photod.duplicates.keeper import Preferences
@@ -28,6 +30,8 @@ def regroup(catalog: Catalog, config: Config) -> None:
             affected = groups.connected(catalog, changed)
             formed = form_groups(
                 groups.possible_members(catalog, affected),
+                copy_sets(catalog, affected),
+                pairs.copy_outcomes(catalog, affected),
                 groups.links(catalog, affected),
                 groups.kept_apart(catalog, affected),
                 Preferences(config, library_device(catalog), groups.choices(catalog, affected)),
@@ -41,14 +45,15 @@ def regroup(catalog: Catalog, config: Config) -> None:
 
 def form_groups(
     members: Iterable[Member],
+    sets: Iterable[Collection[int]],
+    outcomes: Sequence[tuple[int, int, Better]],
     links: Sequence[tuple[int, int, str]],
     kept_apart: Iterable[tuple[int, int]],
     preferences: Preferences,
     follows_its_twin: Callable[[Member], bool] = lambda member: False,
 ) -> Iterator[Group]:
     apart = adjacency(kept_apart)
-    copies = adjacency((a, b) for a, b, kind in links if kind == "copy")
-    photos = list(gather_copies(members, copies, apart, preferences))
+    photos = list(gather_copies(members, sets, outcomes, apart, preferences))
     yield from (photo.group for photo in photos if photo.group)
     yield from similar_groups(
         [photo for photo in photos if not follows_its_twin(photo.best)],

@@ -5,17 +5,15 @@ every term, anywhere in that range. A picture that was made from it lies on the 
 falls outside some of them. A lossless file is the same with steps of zero.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from math import ceil, floor, hypot, sqrt
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from PIL import Image
 
+from photod.duplicates.resamplers import LANCZOS_REACH, RESAMPLERS, Box, Resampler
 from photod.features.description import Floats
 from photod.media.native import NativePicture
 
@@ -23,20 +21,20 @@ BLOCK = 8
 PATCH = 48  # pixels along the side of each sampled square
 PATCHES_ACROSS = 7  # so about 1,800 blocks are sampled, whatever the picture's size
 MARGIN = 2  # pixels round a patch, for a 5 x 5 filter
-SLACK = 1.0  # what rounding both pictures to whole grey levels may move a term by: 2.5 deviations
+RARE = 2.5  # deviations that chance exceeds once in a hundred times
+SLACK = 1.0  # what rounding both pictures to whole grey levels moves a term by that rarely
+FEWEST_USABLE = 0.1  # of the blocks; in a picture of pure colours, all must do
+SMOOTH_SHARE = 0.4  # of the blocks, which in a photo leaves out the edges and their ringing
 TELLING_STEP = 4  # at finer steps, that rounding blurs whether a term lies on one
 FEWEST_TERMS = 300  # with fewer, chance moves a mean by more than 0.04
 GREY_CAST = 6  # channels that differ by no more show white or black, not a colour
 CALM_RANGE = 24  # grey levels in a block below which all resamplers agree
 
 _COSINES = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
-_BASIS = np.kron(_COSINES, _COSINES)  # (64 terms, 64 pixels)
+COSINE_TERMS = np.kron(_COSINES, _COSINES)  # (64 terms, 64 pixels)
 _FREQUENCY = np.add.outer(np.arange(BLOCK), np.arange(BLOCK)).ravel()
 _LOWEST, _FINE = np.isin(_FREQUENCY, (1, 2)), _FREQUENCY >= 4
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # as JPEG weighs red, green and blue
-
-type Box = tuple[float, float, float, float]
-type Resampler = Callable[[Floats, Box, int], Floats]
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class Prediction:
     # 1 if the predictor lies on the target's steps, 0 if anywhere between them. None if the steps are too fine.
     on_steps: float | None
     texture: float  # in the smoothest blocks: 1 if the error is texture that only the predictor has, -1 the target
+    resampler: Resampler | None = None  # the one that fitted best, where the sizes differ
 
 
 def predict(target: NativePicture, source: NativePicture) -> Prediction:
@@ -62,13 +61,14 @@ def predict(target: NativePicture, source: NativePicture) -> Prediction:
     colours = patches(target)
     wanted = colours @ _LUMA
     if source.size == target.size:
-        trials, stray_slack = [patches(source) @ _LUMA], SLACK
+        resampler, trials, stray_slack = None, [patches(source) @ _LUMA], SLACK
     else:
-        trials, stray_slack = _resampled(source, target.size, corners, wanted), _slack_for(source, target)
+        resampler, trials = _resampled(source, target, corners, wanted)
+        stray_slack = _slack_for(source, target)
     # A channel that the decoder cut off changes the brightness, unless all three were cut off alike.
     brightest, darkest = colours.max(axis=3), colours.min(axis=3)
     usable = ~_blocks(((brightest == 255) | (darkest == 0)) & (brightest - darkest > GREY_CAST)).any(axis=1)
-    usable |= usable.mean() < 0.1
+    usable |= usable.mean() < FEWEST_USABLE
     measured = [
         _measure(_blocks(wanted)[usable], _blocks(trial)[usable], target.steps, stray_slack) for trial in trials
     ]
@@ -77,6 +77,7 @@ def predict(target: NativePicture, source: NativePicture) -> Prediction:
         strays=min(each.strays for each in measured),
         on_steps=max((each.on_steps for each in measured if each.on_steps is not None), default=None),
         texture=measured[0].texture,
+        resampler=resampler,
     )
 
 
@@ -85,7 +86,7 @@ def _slack_for(source: NativePicture, target: NativePicture) -> float:
     if source.steps is None or source.metadata.camera_original:
         return SLACK
     deviation = float(source.steps[:2, :2].mean()) / sqrt(12) * min(1, target.size[0] / source.size[0])
-    return hypot(SLACK, 2.5 * deviation)
+    return hypot(SLACK, RARE * deviation)
 
 
 def _patch_corners(picture: NativePicture) -> list[tuple[int, int]]:
@@ -101,65 +102,38 @@ def _patch_corners(picture: NativePicture) -> list[tuple[int, int]]:
 
 
 def _resampled(
-    source: NativePicture, size: tuple[int, int], corners: list[tuple[int, int]], wanted: Floats
-) -> list[Floats]:
+    source: NativePicture, target: NativePicture, corners: list[tuple[int, int]], wanted: Floats
+) -> tuple[Resampler, list[Floats]]:
     """The source's patches by the usual resampler that fits best, and then with the filter that fits best."""
     side = wanted.shape[1] + 2 * MARGIN
-    across, down = source.size[0] / size[0], source.size[1] / size[1]
-    reach = ceil(3 * max(across, down, 1)) + 1  # Lanczos looks three pixels each way
-    pieces = []
-    for left, top in corners:
-        x, y = (left - MARGIN) * across, (top - MARGIN) * down
-        columns = np.arange(floor(x) - reach, ceil(x + side * across) + reach)
-        rows = np.arange(floor(y) - reach, ceil(y + side * down) + reach)
-        strip = source.pixels[max(rows[0], 0) : rows[-1] + 1, max(columns[0], 0) : columns[-1] + 1]
-        beyond = [
-            (max(-places[0], 0), max(places[-1] + 1 - length, 0))
-            for places, length in zip((rows, columns), source.pixels.shape, strict=False)
-        ]
-        x, y = x - int(columns[0]), y - int(rows[0])
-        pieces.append((np.pad(strip @ _LUMA, beyond, "edge"), (x, y, x + side * across, y + side * down)))
-
-    def patches(resampler: Resampler, stride: int) -> Floats:
-        return np.array([resampler(piece, box, side) for piece, box in pieces[::stride]]).clip(0, 255)
-
+    across, down = source.size[0] / target.size[0], source.size[1] / target.size[1]
+    pieces = [
+        _piece(source, (x - MARGIN) * across, (y - MARGIN) * down, side * across, side * down, side) for x, y in corners
+    ]
     inner = np.s_[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
 
-    plain = patches(min(_RESAMPLERS, key=lambda each: np.square(patches(each, 4)[inner] - wanted[::4]).mean()), 1)
+    def patches(resampler: Resampler, stride: int) -> Floats:
+        return np.array([resampler(piece, box, (side, side)) for piece, box in pieces[::stride]]).clip(0, 255)
+
+    def misfit(resampler: Resampler) -> float:
+        return _measure(_blocks(wanted[::4]), _blocks(patches(resampler, 4)[inner]), target.steps, SLACK).unexplained
+
+    best = min(RESAMPLERS, key=misfit)
+    plain = patches(best, 1)
     # The fitted filter makes up for sharpening, or a shift by part of a pixel.
     centre = plain[inner].ravel()
     slopes = sliding_window_view(plain, (2 * MARGIN + 1,) * 2, axis=(1, 2)).reshape(wanted.size, -1) - centre[:, None]
     weights = np.linalg.lstsq((slopes.T @ slopes).astype(float), slopes.T @ (wanted.ravel() - centre), rcond=1e-6)[0]
-    return [plain[inner], (centre + slopes @ weights.astype(np.float32)).reshape(wanted.shape).clip(0, 255)]
+    return best, [plain[inner], (centre + slopes @ weights.astype(np.float32)).reshape(wanted.shape).clip(0, 255)]
 
 
-def _filtered(method: Image.Resampling, piece: Floats, box: Box, side: int) -> Floats:
-    return np.asarray(Image.fromarray(piece).resize((side, side), method, box))
-
-
-def _interpolated(method: int, piece: Floats, box: Box, side: int) -> Floats:
-    """Without averaging over the pixels that are skipped, as graphics hardware and OpenCV resize."""
-    across, down = (box[2] - box[0]) / side, (box[3] - box[1]) / side
-    matrix = np.array([[across, 0, box[0] + across / 2 - 0.5], [0, down, box[1] + down / 2 - 0.5]])
-    return np.asarray(cv2.warpAffine(piece, matrix, (side, side), flags=method | cv2.WARP_INVERSE_MAP), np.float32)
-
-
-def _averaged(piece: Floats, box: Box, side: int) -> Floats:
-    """By the exact area that each pixel covers."""
-
-    def weights(start: float, end: float, length: int) -> Floats:
-        edges = np.linspace(start, end, side + 1)[:, None]
-        covered = np.diff((edges - np.arange(length)).clip(0, 1), axis=0)
-        return (covered / covered.sum(axis=1, keepdims=True)).astype(np.float32)
-
-    return weights(box[1], box[3], piece.shape[0]) @ piece @ weights(box[0], box[2], piece.shape[1]).T
-
-
-_RESAMPLERS: list[Resampler] = [
-    *(partial(_filtered, Image.Resampling[name]) for name in ("LANCZOS", "BICUBIC", "BILINEAR", "BOX", "NEAREST")),
-    *(partial(_interpolated, method) for method in (cv2.INTER_LINEAR, cv2.INTER_CUBIC)),
-    _averaged,
-]
+def _piece(picture: NativePicture, x: float, y: float, width: float, height: float, side: int) -> tuple[Floats, Box]:
+    """The brightness of an area and of all that a resampler reads round it, and where the area lies in that."""
+    reach = ceil(LANCZOS_REACH * max(width / side, height / side, 1)) + 1
+    left, top, right, bottom = floor(x) - reach, floor(y) - reach, ceil(x + width) + reach, ceil(y + height) + reach
+    inside = picture.pixels[max(top, 0) : bottom, max(left, 0) : right] @ _LUMA
+    outside = np.array([(-top, bottom - picture.size[1]), (-left, right - picture.size[0])]).clip(0)
+    return np.pad(inside, outside, "edge"), (x - left, y - top, x - left + width, y - top + height)
 
 
 def _blocks[Value: np.generic](patches: NDArray[Value]) -> NDArray[Value]:
@@ -169,15 +143,15 @@ def _blocks[Value: np.generic](patches: NDArray[Value]) -> NDArray[Value]:
 
 
 def _measure(target: Floats, predicted: Floats, steps: Floats | None, stray_slack: float) -> Prediction:
-    ours, theirs = (target - 128) @ _BASIS.T, (predicted - 128) @ _BASIS.T
+    ours, theirs = (target - 128) @ COSINE_TERMS.T, (predicted - 128) @ COSINE_TERMS.T
     difference = ours - theirs
     step = np.zeros(BLOCK * BLOCK, np.float32) if steps is None else steps.ravel()
     beyond = np.abs(difference) - step / 2
     clipped = (target.min(axis=1) < 0.5) | (target.max(axis=1) > 254.5)
     if step.all():
         # Where the decoder cut ringing off at black or white, the terms are no longer those that were stored.
-        encoded = ((np.rint(theirs[clipped] / step) * step) @ _BASIS + 128).clip(0, 255)
-        again = np.abs((target[clipped] - encoded) @ _BASIS.T) - step / 2
+        encoded = ((np.rint(theirs[clipped] / step) * step) @ COSINE_TERMS + 128).clip(0, 255)
+        again = np.abs((target[clipped] - encoded) @ COSINE_TERMS.T) - step / 2
         closer = np.square(again.clip(0)).sum(axis=1) < np.square(beyond[clipped].clip(0)).sum(axis=1)
         beyond[np.flatnonzero(clipped)[closer]] = again[closer]
     calm = beyond[~clipped & (np.ptp(predicted, axis=1) < CALM_RANGE)][:, _LOWEST]
@@ -205,5 +179,5 @@ def _texture(ours: Floats, theirs: Floats) -> float:
     """Compression drops faint texture. Elsewhere it adds as much as it drops, so only smooth blocks can testify."""
     power = np.square(ours).sum(axis=1), np.square(theirs).sum(axis=1)
     either = np.minimum(*power)
-    smooth = either <= np.quantile(either, 0.4)
+    smooth = either <= np.quantile(either, SMOOTH_SHARE)
     return float((power[1] - power[0])[smooth].sum() / (np.square(ours - theirs)[smooth].sum() + 1e-3))

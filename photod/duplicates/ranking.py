@@ -21,7 +21,7 @@ def ranked(merits: Iterable[Ranked]) -> list[Ranked]:
 def group_of(kind: str, ranks: Sequence[Ranked]) -> Group:
     """Make a group whose keeper is the first file, for the merit that sets it above the second."""
     (keeper, ours), (_, theirs) = ranks[:2]
-    deciding = (why for (why, our), (_, their) in zip(ours, theirs, strict=True) if our != their)
+    deciding = (why for (why, our), (_, their) in zip(ours, theirs, strict=False) if our != their)
     return Group(kind, keeper, [member for member, _ in ranks[1:]], next(deciding, "as good as the others"))
 
 

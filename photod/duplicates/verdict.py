@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from photod.catalog.pairs import Better
+
 Kind = Literal["exact", "copy", "edit", "retake"]
 
 
@@ -20,3 +22,4 @@ class Verdict:
     turn: int = 0  # the clockwise degrees that take the first picture, as displayed, to the second
     evidence: tuple[Evidence, ...] = ()
     measures: tuple[float, ...] = ()  # the input of the learned decision; empty if it was not asked
+    better: Better | None = None  # of copies; `A` is the first picture

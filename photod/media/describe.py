@@ -19,6 +19,9 @@ from photod.media.metadata import Metadata
 from photod.media.values import distinct, joined
 from photod.media.xmp import Xmp, parse_xmp
 
+# Release 0.1 left no mark on its exports, but no other program lays their keywords out like this.
+_UNMARKED_EXPORT = b"</rdf:Bag></lr:hierarchicalSubject>\n <digiKam:TagsList><rdf:Seq>"
+
 
 @dataclass(frozen=True)
 class Found:
@@ -70,6 +73,7 @@ def describe(found: Found) -> Metadata:
         orientation=orientation,
         camera_oriented=senses_orientation(exif, camera, taken_at) if orientation == 1 else orientation is not None,
         camera_original=found.format == "RAW" or unedited,
+        is_export=xmp.is_export or _UNMARKED_EXPORT in found.xmp,
         bit_depth=found.bit_depth,
         pages=found.pages,
         has_alpha=found.has_alpha,

@@ -16,6 +16,7 @@ class Metadata:
     orientation: int | None = None  # the EXIF value, 1 to 8, where the file has one
     camera_oriented: bool = False  # a camera that senses which way is up recorded it
     camera_original: bool = False  # as the camera wrote it, not saved again by another program
+    is_export: bool = False  # `photod export` wrote it
     bit_depth: int = 8  # per channel
     pages: int = 1  # pages or animation frames
     has_alpha: bool = False  # some pixel is not opaque

@@ -101,7 +101,8 @@ class PictureFile:
         """Whether two JPEGs store the very same picture data, which spares decoding them."""
         if not self.metadata.format == other.metadata.format == "JPEG":
             return False
-        return _jpeg_coding(self.data) == _jpeg_coding(other.data)
+        same_way_up = (self.metadata.orientation or 1) == (other.metadata.orientation or 1)
+        return same_way_up and _jpeg_coding(self.data) == _jpeg_coding(other.data)
 
     def decode(self) -> NativePicture:
         if self.metadata.format == "JPEG":

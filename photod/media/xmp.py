@@ -34,6 +34,7 @@ _PEOPLE = (
     "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage",
 )
 _COORDINATE = re.compile(r"(-?\d+(?:\.\d+)?(?:, ?\d+(?:\.\d+)?){0,2}) ?([NSEW]?)", re.ASCII | re.IGNORECASE)
+EXPORTER = "photod export"  # the CreatorTool of an exported file, so that it is never kept in place of its original
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Xmp:
     @property
     def caption(self) -> str | None:
         return joined(self.captions)
+
+    @property
+    def is_export(self) -> bool:
+        return self.software == EXPORTER
 
 
 def read_sidecar(path: Path) -> Xmp:

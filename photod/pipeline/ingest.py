@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from photod.catalog import files, model_versions, overview, pending, pictures, retag_jobs, taught
+from photod.catalog import files, groups, model_versions, overview, pending, pictures, retag_jobs, taught
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.config import Config
@@ -243,5 +243,7 @@ class Pipeline:
 
     def _follow_up(self) -> None:
         start = time.monotonic()
+        if not self.is_ingesting:
+            groups.end_arrival(self.catalog)
         follow_up(self.catalog, self.config)
         self._follow_up_at = start + (time.monotonic() - start) / _FOLLOW_UP_SHARE

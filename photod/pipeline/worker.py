@@ -90,7 +90,17 @@ class Worker:
         # Only the check for a copy needs the files, and it falls back to `edit` without them.
         provisional = verdict.kind == "edit" and not all(shot.path.is_file() for shot in task.shots)
         a, b = task.picture_ids
-        return Pair(a, b, verdict.kind, verdict.score, verdict.change, verdict.turn, verdict.measures, provisional)
+        return Pair(
+            a,
+            b,
+            verdict.kind,
+            verdict.score,
+            verdict.change,
+            verdict.turn,
+            verdict.measures,
+            provisional,
+            verdict.better,
+        )
 
 
 def _is_lasting(error: UnreadablePhoto) -> bool:

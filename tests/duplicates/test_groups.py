@@ -28,16 +28,23 @@ def member(number, path=None, picture_id=None, device=1, size=1000, **metadata):
     return Member(number, Path(path or f"/photos/{number}.jpg"), size, (device, hash(path or number)), picture)
 
 
-def formed(members, links=(), apart=(), preferences=PREFERENCES):
-    groups = form_groups(members, list(links), apart, preferences)
-    return sorted((group.kind, *(each.path.stem for each in group.members)) for group in groups)
+def grouped(members, links=(), apart=(), preferences=PREFERENCES, outcomes=()):
+    sets = {each.picture.id: {each.picture.id} for each in members}
+    for a, b, kind in links:
+        if kind == "copy":
+            sets.update(dict.fromkeys(joined := sets[a] | sets[b], joined))
+    return list(form_groups(members, set(map(frozenset, sets.values())), outcomes, list(links), apart, preferences))
+
+
+def formed(*args, **options):
+    return sorted((group.kind, *(each.path.stem for each in group.members)) for group in grouped(*args, **options))
 
 
 two = st.tuples(st.integers(0, 7), st.integers(0, 7)).filter(lambda pair: pair[0] < pair[1])
 
 
 @given(st.dictionaries(two, st.sampled_from(["copy", "edit", "retake"])), st.sets(two), st.permutations(range(8)))
-def test_groups_neither_chain_nor_depend_on_arrival_order(kinds, apart, ids):
+def test_similar_groups_do_not_chain_and_none_depends_on_arrival_order(kinds, apart, ids):
     groups = formed([member(n) for n in range(8)], [(*pair, kind) for pair, kind in kinds.items()], apart)
     arrived_otherwise = formed(
         [member(n, picture_id=ids[n]) for n in ids],
@@ -50,10 +57,9 @@ def test_groups_neither_chain_nor_depend_on_arrival_order(kinds, apart, ids):
     for kind, *names in groups:
         keeper, *others = numbers = list(map(int, names))
         assert not any((a, b) in apart for a in numbers for b in numbers)
-        for other in others:
-            ends = [[keeper], [other]] if kind == "copy" else [copies.get(keeper, [keeper]), copies.get(other, [other])]
-            direct = {kinds.get((min(a, b), max(a, b))) for a in ends[0] for b in ends[1]}
-            assert direct & ({"copy"} if kind == "copy" else {"edit", "retake"})
+        for other in others if kind == "similar" else ():
+            ends = copies.get(keeper, [keeper]), copies.get(other, [other])
+            assert {kinds.get((min(a, b), max(a, b))) for a in ends[0] for b in ends[1]} & {"edit", "retake"}
     for kind in ("copy", "similar"):
         names = [name for group in groups if group[0] == kind for name in group[1:]]
         assert len(names) == len(set(names))
@@ -67,7 +73,7 @@ def test_a_slow_pan_is_cut_into_groups_of_neighbours():
 
 def test_the_cameras_original_beats_a_larger_conversion():
     members = [member(0, size=9000, format="TIFF", width=800, height=600), member(1, camera_original=True)]
-    (group,) = form_groups(members, [(0, 1, "copy")], [], PREFERENCES)
+    (group,) = grouped(members, [(0, 1, "copy")])
     assert (group.keeper.file_id, group.reason) == (1, "the camera's original")
 
 

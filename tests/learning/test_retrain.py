@@ -164,7 +164,7 @@ def test_verdicts_make_the_retake_decision_stricter_until_rolled_back(albums):
     measures = json.dumps((point * decision.scale + decision.centre).tolist())
     albums.change("delete from pairs")
     for a in range(1, 24, 2):
-        albums.change("insert into pairs values (?, ?, 'retake', 0.57, 'shift', 0, ?, 0)", a, a + 1, measures)
+        albums.change("insert into pairs values (?, ?, 'retake', 0.57, 'shift', 0, ?, 0, null)", a, a + 1, measures)
     for a in range(1, 22, 2):
         albums.change("insert into verdicts values (?, ?, ?)", a, a + 1, "keep" if a == 1 else "different")
     assert len(albums.pairs()) == 2
