@@ -98,7 +98,7 @@ def check_files(a: PictureFile, b: PictureFile, turn: int, in_print: bool, two_e
 
     if (first.alpha is None) != (second.alpha is None):
         return _favouring(check, Better.B if first.alpha is None else Better.A)
-    if check.better == Better.EQUAL and first.alpha is not None and not np.array_equal(first.alpha, second.alpha):
+    if check.better == Better.EQUAL and not np.array_equal(np.asarray(first.alpha), np.asarray(second.alpha)):
         return CopyCheck(better=Better.UNKNOWN)
     return check
 

@@ -11,8 +11,11 @@ from photod.config import Config
 from photod.duplicates.ranking import Merits, Ranked, ranked
 from photod.errors import UnreadablePhoto
 from photod.media.companions import CompanionFinder
+from photod.media.parts.reader import count_parts
 from photod.media.xmp import read_sidecar
 
+GOOD_QUALITY = 80
+WHOLE_FILE_WEIGHT = 1000
 _REMOVABLE = (Path("/media"), Path("/run/media"))
 # What file managers and sync programs add to the name of a second file, in the languages most used.
 _NAMED_AS_COPY = re.compile(
@@ -97,7 +100,7 @@ def _picture_merits(member: Member, standing: Standing, chosen: Mapping[int, Cho
 
 def _file_merits(member: Member, preferences: Preferences, stems: set[str], folder_since: int) -> Merits:
     path, config, finder = member.path, preferences.config, preferences.finder
-    attached, parts = len(finder.companions(path)), 0
+    attached, parts = divmod(count_parts(path, finder, member.picture.metadata), WHOLE_FILE_WEIGHT)
     in_library = config.library is not None and path.is_relative_to(config.library)
     in_transit = sum(bool(_TRANSIT_FOLDER.fullmatch(name)) for name in path.parent.parts)
     has_counter = (plain := _COUNTER.sub("", path.stem)) != path.stem and plain in stems
