@@ -11,7 +11,7 @@ from photod.catalog import journal, trash
 from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.duplicates.groups import regroup
-from photod.organize.indexing import organize
+from photod.pipeline.catch_up import catching_up
 
 
 class Session:
@@ -38,20 +38,20 @@ class Session:
 
 @contextmanager
 def acting(catalog: Catalog, config: Config, description: str = "") -> Iterator[Session]:
-    """Waits for any other action on this catalog, and settles what a killed one left."""
+    """Wait for any other action on this catalog, settle what a killed one left, and catch up afterwards."""
     lock = os.open(catalog.path.with_name(f"{catalog.path.name}.acting"), os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX)
         journal.make_commits_durable(catalog)
-        trash_folders.settle(catalog, trash.in_transit(catalog))
-        yield Session(catalog, config, description)
-        regroup(catalog, config)
-        organize(catalog)
+        with catching_up(catalog, config):
+            trash_folders.settle(catalog, trash.in_transit(catalog))
+            yield Session(catalog, config, description)
     finally:
         os.close(lock)
 
 
-def catch_up(catalog: Catalog, config: Config) -> None:
-    """Before listing what an action would do."""
+def prepare(catalog: Catalog, config: Config) -> None:
+    """Bring the trash and the groups up to date, before listing what an action would do."""
     with acting(catalog, config):
         moved_trash.follow(catalog)
+    regroup(catalog, config)  # the preferred folders may have changed

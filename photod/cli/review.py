@@ -27,7 +27,7 @@ def command(config: Config, restart: bool, blocks: bool, **narrowed: Any) -> Non
     scope = scope_of(**narrowed)
     _prepare_terminal()
 
-    from photod.actions.session import catch_up
+    from photod.actions.session import prepare
     from photod.catalog.database import open_catalog
     from photod.catalog.overview import backlog
     from photod.text import printable
@@ -37,7 +37,7 @@ def command(config: Config, restart: bool, blocks: bool, **narrowed: Any) -> Non
     from photod.ui.review.writer import ReviewWriter
 
     with open_catalog(config.catalog) as catalog:
-        catch_up(catalog, config)
+        prepare(catalog, config)
         with closing(Queue(catalog, config, scope, restart)) as queue, closing(ReviewWriter(config)) as writer:
             if not queue:
                 print(unfinished(backlog(catalog)) or "There is nothing to review.")

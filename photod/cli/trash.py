@@ -36,7 +36,7 @@ def command(
     against their hashes. A file that holds anything its keeper lacks is held back. `photod undo` reverses all but
     --empty.
     """
-    from photod.actions.session import catch_up
+    from photod.actions.session import prepare
     from photod.catalog.database import open_catalog
 
     if copies + listing + bool(restore) + empty != 1:
@@ -48,7 +48,7 @@ def command(
     if under and copies and not under.is_dir():
         raise click.UsageError(f"--under: {click.format_filename(under)!r} is not a folder.")
     with open_catalog(config.catalog) as catalog:
-        catch_up(catalog, config)
+        prepare(catalog, config)
         if copies:
             _trash_copies(catalog, config, under, yes)
         elif restore:
