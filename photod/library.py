@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 from photod.config import Config
 from photod.operations.arguments import AnyPath, Paths
 from photod.operations.base import BaseLibrary
+from photod.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from photod.actions.importing import Imported
     from photod.actions.undo import Undone
     from photod.catalog.journal import Action
+    from photod.filing.plan import ImportPlan
     from photod.service.unit import Unit
 
 
@@ -23,6 +26,12 @@ class Library(BaseLibrary):
     The methods here may change the user's files; those of `BaseLibrary` do not. Every failure that is not a bug is a
     `PhotodError` or an `OSError`. A library belongs to the thread that opened it.
     """
+
+    def import_(self, plan: ImportPlan, *, move: bool = False, progress: Progress = silent) -> Imported:
+        """File and catalog what `plan_import` found. With `move`, remove each source once its copy is verified."""
+        from photod.actions.importing import run_import
+
+        return run_import(self.catalog, self.config, plan, move, progress)
 
     def undo(self, action: Action | None = None, *, skip: bool = False) -> Undone:
         """Reverse the last action, which must be `action` if that is given. With `skip`, let it stand instead."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from photod.actions import disk, moved_trash, rewrite, trash_folders
 from photod.actions.session import acting
-from photod.catalog import files, journal, pictures, rewrites, trash
+from photod.catalog import files, imports, journal, pictures, rewrites, trash
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.journal import Action
@@ -34,12 +34,12 @@ def undo_last(catalog: Catalog, config: Config, expected: Action | None, skip: b
         if skip:
             journal.drop(catalog, action.id)
             return Undone(action.description)
-        undone = undo(catalog, action)
+        undone = undo(catalog, config, action)
         catch_up(catalog, config, undone.changed)
         return undone
 
 
-def undo(catalog: Catalog, action: Action) -> Undone:
+def undo(catalog: Catalog, config: Config, action: Action) -> Undone:
     """Call it while `acting`. What is already as it was is left alone, so it can be run again after a kill."""
     undone, problems = Undone(action.description), []
     changes = rewrites.made_by(catalog, action.id)
@@ -55,6 +55,10 @@ def undo(catalog: Catalog, action: Action) -> Undone:
         if entry.state not in ("returned", "deleted"):
             problems.append(trash_folders.take_out(catalog, entry))
     problems += [_trash_again(catalog, entry) for entry in trash.restored_by(catalog, action.id)]
+    if imports.made_by(catalog, action.id) or imports.removed_by(catalog, action.id):
+        from photod.actions.importing import undo_import
+
+        problems += undo_import(catalog, config, action.id)
     undone.problems = [problem for problem in problems if problem]
     if not undone.problems:
         journal.reverse(catalog, action.id)

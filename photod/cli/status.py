@@ -4,7 +4,7 @@ from photod.cli._options import open_library, with_config, with_output
 from photod.config import Config
 from photod.text import counted
 from photod.ui.listing import write_facts, write_rows
-from photod.ui.summary import backlog_summary, groups_summary
+from photod.ui.summary import backlog_summary, card_summary, groups_summary
 
 
 @click.command("status")
@@ -28,6 +28,7 @@ def command(config: Config, problems: bool, output: str) -> None:
         row |= {f"{kind}_groups": count for kind, (count, _) in status.groups.items()}
         row |= {"backlog": backlog.files, "seconds_left": backlog.seconds_left, "unindexed": status.unindexed}
         row["model_version"] = next((version.id for version in status.models if version.state == "active"), 0)
+        row["safe_to_format"] = [card.path for card in status.cards if card.doubts == 0]
         write_rows([row], list(row), output)
         return
     absent = [f"{counts[state]:,} {state}" for state in ("missing", "trashed") if counts[state]]
@@ -40,6 +41,7 @@ def command(config: Config, problems: bool, output: str) -> None:
             ("duplicates", groups_summary(status.groups)),
             ("backlog", backlog_summary(backlog)),
             ("not indexed", f"{counted(status.unindexed, 'photo')}; {advice}" if status.unindexed else None),
+            *(("card", card_summary(card)) for card in status.cards),
             ("problems", f"{counts['problems']:,}; list them with --problems" if counts["problems"] else "none"),
             ("features", status.features),
             *model_facts(status.models),

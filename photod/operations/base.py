@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from photod.catalog.database import Catalog, open_catalog
 from photod.config import Config, load_config
-from photod.operations.arguments import AnyPath, EventName, Paths, real_path, scope_of
+from photod.operations.arguments import AnyPath, EventName, Paths, real_path, real_paths, scope_of
 from photod.pipeline.analysers import adopt_analysers
 from photod.progress import Progress, silent
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from photod.catalog.model_versions import ModelVersion
     from photod.catalog.taught import Taught
+    from photod.filing.check import Checked
+    from photod.filing.plan import ImportPlan
     from photod.operations.annotating import Annotated
     from photod.operations.events import ListedEvent
     from photod.operations.found import FoundPhotos
@@ -69,6 +71,25 @@ class BaseLibrary:
         from photod.pipeline.ingest import Pipeline
 
         return Pipeline(self.catalog, self.config, slow=True)
+
+    def plan_import(self, sources: Paths, *, into: AnyPath | None = None, progress: Progress = silent) -> ImportPlan:
+        """Work out where each photo and video of the sources would be filed. `Library.import_` carries it out."""
+        from photod.filing.plan import plan_import
+
+        library = None if into is None else real_path(into)
+        return plan_import(self.catalog, self.config, real_paths(sources), library, progress)
+
+    def copy_inbox(self) -> bool:
+        """Copy what is new in the config's inboxes into its library. False if a later try may get more."""
+        from photod.operations.inbox import copy_inbox
+
+        return copy_inbox(self.catalog, self.config)
+
+    def check(self, folder: AnyPath, *, progress: Progress = silent) -> Checked:
+        """Find the files on a card, or in a folder, of which the library has no intact copy."""
+        from photod.filing.check import check
+
+        return check(self.catalog, self.config, real_path(folder), progress)
 
     def relocate(self, old: AnyPath, new: AnyPath, *, progress: Progress = silent) -> Relocated:
         """Follow a library that was moved or copied to another place."""

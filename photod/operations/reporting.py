@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from photod.catalog import overview, selection, verdicts
-from photod.catalog.daemon_lock import running_daemon
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
+from photod.catalog.locks import running_daemon
 from photod.catalog.overview import Backlog
 from photod.catalog.selection import Scope
 from photod.config import Config

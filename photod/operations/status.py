@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from photod.catalog import groups, model_versions, overview, pending
-from photod.catalog.daemon_lock import running_daemon
+from photod.catalog import card_checks, groups, model_versions, overview, pending
+from photod.catalog.card_checks import CardCheck
 from photod.catalog.database import Catalog
+from photod.catalog.locks import running_daemon
 from photod.catalog.model_versions import ModelVersion
 from photod.catalog.overview import Backlog
 from photod.config import Config
@@ -21,6 +22,7 @@ class Status:
     groups: dict[str, tuple[int, int]]  # by kind: how many, and the bytes to be won
     backlog: Backlog
     unindexed: int  # pictures that a slow analyser has yet to see
+    cards: list[CardCheck]  # those that are mounted in the daemon's inboxes
     models: list[ModelVersion]  # newest first
 
 
@@ -28,11 +30,12 @@ def status(catalog: Catalog, config: Config) -> Status:
     slow = (name for name, job in active_jobs(catalog, config).items() if job.is_slow)
     return Status(
         catalog.path,
-        running_daemon(catalog.path),
+        daemon := running_daemon(catalog.path),
         catalog.setting("features"),
         overview.counts(catalog),
         groups.totals(catalog),
         overview.backlog(catalog),
         max((pending.count(catalog, name) for name in slow), default=0),
+        card_checks.mounted(catalog) if daemon is not None else [],
         model_versions.newest_first(catalog),
     )

@@ -14,10 +14,10 @@ from photod.pipeline.walk import walk
 
 def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], everything: bool) -> Iterator[list[str]]:
     """Yield each folder's new and changed files, or all its files, and mark as missing what is no longer there."""
-    listed, unlistable, finder = set(), {}, CompanionFinder()
+    listed, unlistable, finder = set(), dict[str, str](), CompanionFinder()
     for listing in walk(roots, exclude, lambda name: is_photo_or_video_name(name) or is_sidecar_name(name)):
-        if listing.error:
-            unlistable[listing.folder] = listing.error
+        unlistable |= listing.errors
+        if listing.folder in listing.errors:
             continue
         listed.add(listing.folder)
         beside = {path: listing.files.pop(path) for path in list(listing.files) if _is_sidecar(path)}
@@ -32,7 +32,7 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
             for path, stat in listing.files.items()
             if (file := known.pop(path, None)) is None or everything or file.file_stat != FileStat.of(stat)
         ]
-        if known:
+        if known := {path: file for path, file in known.items() if path not in listing.errors}:
             with catalog.transaction():
                 files.mark_missing(catalog, (file.id for file in known.values()))
         yield changed + [path for path in listing.linked if not _is_sidecar(path)]

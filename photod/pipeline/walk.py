@@ -1,6 +1,7 @@
 """Walking folders. Paths are plain strings here, since a rescan handles every name in the library."""
-# ruff: noqa: PTH116
+# ruff: noqa: PTH208
 
+import errno
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 
-from photod.media.names import is_photo_name, is_skipped_folder
+from photod.media.names import is_photo_or_video_name, is_skipped_folder
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Listing:
     folder: str
     files: dict[str, os.stat_result] = field(default_factory=dict)  # by path
     linked: dict[str, os.stat_result] = field(default_factory=dict)  # the targets of symbolic links, by real path
-    error: str | None = None  # why the folder could not be listed
+    errors: dict[str, str] = field(default_factory=dict)  # by path: entries, or the folder itself, that failed
 
 
 def is_excluded(path: str, patterns: Sequence[str]) -> bool:
@@ -37,38 +38,39 @@ def is_left_out(path: Path, root: Path, patterns: Sequence[str]) -> bool:
 def walk(
     roots: Iterable[Path],
     exclude: Sequence[str] = (),
-    is_wanted: Callable[[str], bool] = is_photo_name,
+    is_wanted: Callable[[str], bool] = is_photo_or_video_name,
     is_skipped: Callable[[str], bool] = is_skipped_folder,
+    follow_links: bool = True,
 ) -> Iterator[Listing]:
-    """Every folder once, under its real path, with its regular files in name order. Links are followed."""
+    """Every folder once, under its real path, with its regular files in name order and whatever could not be read."""
     stack = sorted({os.path.realpath(root) for root in roots}, reverse=True)
-    seen = set()
+    seen = set()  # by path, since inode numbers repeat on btrfs over NFS and on mergerfs
     while stack:
-        folder = stack.pop()
+        if (folder := stack.pop()) in seen:
+            continue
+        seen.add(folder)
         try:
-            identity = _identity(os.stat(folder))
-            if identity in seen:
-                continue
-            seen.add(identity)
             with os.scandir(folder) as scan:
                 entries = sorted(scan, key=lambda entry: entry.name)
-        except FileNotFoundError, NotADirectoryError:
-            continue
         except OSError as error:
-            yield Listing(folder, error=f"cannot list this folder: {error.strerror}")
+            if not _has_gone(folder, error):
+                yield Listing(folder, errors={folder: f"cannot list this folder: {error.strerror}"})
             continue
         listing, folders = Listing(folder), []
         for entry in entries:
+            linked = False
             try:
-                wanted = is_wanted(entry.name)
-                if not (wanted or entry.is_dir()) or (exclude and is_excluded(entry.path, exclude)):
+                linked, wanted = entry.is_symlink(), is_wanted(entry.name)
+                if (linked and not follow_links) or not (wanted or entry.is_dir()):
                     continue
-                stat, linked = entry.stat(), entry.is_symlink()
-            except PermissionError as error:
-                listing = Listing(folder, error=f"cannot list this folder: {error.strerror}")
-                break
-            except OSError:
-                continue  # gone since the listing, or a link to nowhere
+                if exclude and is_excluded(entry.path, exclude):
+                    continue
+                stat = entry.stat()
+            except OSError as error:
+                leads_nowhere = linked and error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+                if not (leads_nowhere or is_skipped(entry.name) or _has_gone(entry.path, error)):
+                    listing.errors[entry.path] = f"cannot look at this entry: {error.strerror}"
+                continue
             path = os.path.realpath(entry.path) if linked else entry.path
             if S_ISDIR(stat.st_mode):
                 if not is_skipped(entry.name) and not (linked and Path(folder).is_relative_to(path)):
@@ -79,5 +81,12 @@ def walk(
         yield listing
 
 
-def _identity(stat: os.stat_result) -> tuple[int, int]:
-    return stat.st_dev, stat.st_ino
+def _has_gone(path: str, error: OSError) -> bool:
+    """A damaged card can list a name that it then cannot find, so that error alone is no proof."""
+    folder, name = os.path.split(path)
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
+        return False
+    try:
+        return isinstance(error, NotADirectoryError) or name not in os.listdir(folder)
+    except OSError:
+        return True

@@ -1,6 +1,7 @@
 """The daemon's loop. Watchers, the schedule and SIGHUP post messages, and this one thread acts on them."""
 
 import logging
+import math
 import os
 import signal
 import time
@@ -13,7 +14,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from photod.catalog import sidecars
-from photod.catalog.daemon_lock import sole_daemon
+from photod.catalog.locks import sole_daemon
 from photod.config import Config
 from photod.errors import PhotodError
 from photod.media.names import is_sidecar_name
@@ -21,6 +22,7 @@ from photod.operations.arguments import Paths, chosen_folders, real_paths
 from photod.operations.base import BaseLibrary
 from photod.pipeline.models import current_setup
 from photod.pipeline.walk import is_left_out
+from photod.service.inbox import Inbox
 from photod.service.notify import Notifier
 from photod.service.schedule import Message, start_schedule
 from photod.service.settling import Settling
@@ -38,7 +40,10 @@ def watch(library: BaseLibrary, folders: Paths, read_config: Callable[[], Config
     named = real_paths(folders)
 
     def with_folders(config: Config) -> Config:
-        return replace(config, folders=tuple(chosen_folders(named, config)))
+        if config.inbox and not config.library:
+            raise PhotodError("the setting `inbox` needs a `library` to copy into")
+        filed = [config.library] if config.library and config.inbox else []
+        return replace(config, folders=tuple(dict.fromkeys([*chosen_folders(named, config), *filed])))
 
     with sole_daemon(library.catalog.path):
         Daemon(BaseLibrary(library.catalog, with_folders(library.config)), lambda: with_folders(read_config())).run()
@@ -85,6 +90,8 @@ class Daemon:
             ]
             for watcher in self._watchers:
                 stack.callback(watcher.stop)
+            self._inbox = Inbox(self._library, partial(self._post, Message.INBOX))
+            stack.callback(self._inbox.stop)
             self._handle(Message.MOUNTS, "")
             self._handle(Message.UPKEEP, "")
             scheduler = start_schedule(config, self._post)
@@ -94,6 +101,7 @@ class Daemon:
             while self._library.config is config:
                 self._read_messages(0 if busy else self._patience())
                 self._feed_pipeline()
+                self._inbox.step()
                 if busy := self._pipeline.step():
                     last_busy = time.monotonic()
                 if not self._pipeline.is_ingesting:
@@ -101,8 +109,8 @@ class Daemon:
                 self._notifier.heartbeat()
 
     def _patience(self) -> float:
-        due = self._settling.next_due()
-        return min(_IDLE_WAKE if due is None else max(due - time.monotonic(), 0), self._notifier.heartbeat_seconds)
+        due = min(self._settling.next_due() or math.inf, self._inbox.next_due())
+        return min(_IDLE_WAKE, max(due - time.monotonic(), 0), self._notifier.heartbeat_seconds)
 
     def _read_messages(self, timeout: float) -> None:
         with suppress(Empty):
@@ -116,9 +124,13 @@ class Daemon:
                 self._settling.touch(path, time.monotonic())
             case Message.FOLDER if self._is_watched(Path(path), "x"):
                 self._unsurveyed.add(Path(path))
+            case Message.INBOX:
+                self._inbox.touch(Path(path))
             case Message.MOUNTS:
+                self._inbox.refresh()
                 self._unsurveyed.update([watcher.root for watcher in self._watchers if watcher.refresh()])
             case Message.POLL | Message.RESCAN:
+                self._inbox.poll(kind == Message.RESCAN)
                 self._unsurveyed.update(
                     each.root for each in self._watchers if each.must_poll or kind == Message.RESCAN
                 )

@@ -15,6 +15,7 @@ _UPKEEP_CHECK_SECONDS = 60
 class Message(Enum):
     FILE = auto()  # a file has changed
     FOLDER = auto()  # a folder has moved or gone, or its events were lost
+    INBOX = auto()  # something in an inbox has changed
     MOUNTS = auto()
     POLL = auto()
     RESCAN = auto()

@@ -35,7 +35,7 @@ CPUSchedulingPolicy=batch
 CPUWeight=20
 IOSchedulingClass=idle
 
-# Everything is read-only, the photos included, but for the catalog's folder and the cache.
+# Everything is read-only, the photos included, but for the paths that are named here.
 ProtectSystem=strict
 ProtectHome=read-only
 {access}
@@ -88,6 +88,9 @@ def install(config: Config, folders: Paths, config_path: AnyPath | None) -> Unit
     if config.features:
         command += ["--features", config.features]
     writable = [*own, config.library] if config.library and config.inbox else own
+    for folder in writable[len(own) :]:
+        if not folder.exists():
+            folder.mkdir()  # the service cannot, since the folder above is read-only to it
     environment = _words([f"XDG_CACHE_HOME={cache.parent}", f"HF_HOME={cache}/hub", f"TMPDIR={cache}"])
     # With a dash, a folder that is missing, such as a library on an unplugged drive, does not fail the unit.
     text = _TEMPLATE.format(

@@ -1,16 +1,13 @@
-"""The nightly backup and retraining, in another process: the daemon stays responsive, and gets the memory back."""
+"""The nightly backup and retraining."""
 
 import logging
-import multiprocessing
-import signal
 import time
 from datetime import datetime, timedelta
 from multiprocessing.process import BaseProcess
 
 from photod.config import Config
-from photod.errors import PhotodError
-from photod.logs import start_logging
 from photod.operations.base import BaseLibrary
+from photod.service.chores import start_chores
 
 log = logging.getLogger(__name__)
 
@@ -28,21 +25,11 @@ def is_due(library: BaseLibrary) -> bool:
 
 
 def start_upkeep(config: Config) -> BaseProcess:
-    process = multiprocessing.get_context("spawn").Process(target=_run, args=(config,))
-    process.start()
-    return process
+    return start_chores("nightly upkeep", config, BaseLibrary.back_up, _retrain, _note_the_time)
 
 
-def _run(config: Config) -> None:
-    for number in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
-    start_logging()
-    for chore in (BaseLibrary.back_up, _retrain, lambda library: library.catalog.remember(_LAST_RUN, time.time())):
-        try:
-            with BaseLibrary.open(config=config) as library:
-                chore(library)
-        except (PhotodError, OSError) as error:
-            log.error("nightly upkeep: %s", error)
+def _note_the_time(library: BaseLibrary) -> None:
+    library.catalog.remember(_LAST_RUN, time.time())
 
 
 def _retrain(library: BaseLibrary) -> None:

@@ -1,5 +1,6 @@
 """One-line summaries that several commands print."""
 
+from photod.catalog.card_checks import CardCheck
 from photod.catalog.overview import Backlog
 from photod.text import counted, duration, file_size
 
@@ -11,6 +12,14 @@ def groups_summary(totals: dict[str, tuple[int, int]]) -> str:
         if count
     ]
     return " and ".join(parts) or "none"
+
+
+def card_summary(card: CardCheck) -> str:
+    if card.files is None:
+        return f"{card.path} is being checked"
+    if card.doubts:
+        return f"{card.path} is not safe to format: {card.doubts:,} without a copy; `photod check` lists them"
+    return f"{card.path} is safe to format: the library has a verified copy of its {counted(card.files, 'file')}"
 
 
 def backlog_summary(backlog: Backlog) -> str:

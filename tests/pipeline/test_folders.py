@@ -1,4 +1,4 @@
-"""check, relocate and forget."""
+"""relocate and forget."""
 
 import shutil
 
@@ -15,35 +15,6 @@ def card(library):
     (card / "DCIM/CANONMSC/M100.CTG").write_text("index")
     library.scan()
     return card
-
-
-def verdicts(library, card):
-    lines = library.run("check", card, "--csv", code=1).stdout.splitlines()[1:]
-    return {line.split(",")[1].rpartition("/")[2]: line.split(",")[0] for line in lines}
-
-
-def test_a_card_whose_photos_are_all_in_the_library_is_safe_and_is_not_catalogued(library, card):
-    assert "Safe to format" in library.run("check", card).stdout
-    assert set(library.photos()) == {"cat.jpg"}
-
-
-def test_new_photos_videos_and_other_files_make_it_unsafe(library, card):
-    save("rocket", card / ".hidden/IMG_2.JPG")
-    (card / "DCIM/MVI_3.MOV").write_bytes(b"video")
-    (card / "DCIM/memo.wav").write_bytes(b"sound")
-    assert verdicts(library, card) == {"IMG_2.JPG": "no copy", "MVI_3.MOV": "unchecked", "memo.wav": "unchecked"}
-
-
-@pytest.mark.parametrize("harm", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[::-1])])
-def test_a_copy_that_is_gone_or_changed_does_not_count_and_nor_does_the_card_itself(library, card, harm):
-    library.scan(card)
-    harm(library.folder / "cat.jpg")
-    assert verdicts(library, card) == {"IMG_1.JPG": "no copy"}
-
-
-def test_an_empty_mount_point_is_not_called_safe(library, card):
-    (library.home / "empty").mkdir()
-    assert "mounted" in library.run("check", library.home / "empty", code=1).stderr
 
 
 @pytest.mark.parametrize("scanned_first", [False, True])

@@ -83,6 +83,6 @@ def _undo(session: Session, group_id: int, done: ReviewOutcome) -> ReviewOutcome
         return ReviewOutcome(problems=("Another command has acted since; see `photod undo --list`.",))
     if last[0].id < done.action_id:
         return ReviewOutcome("That had been undone already.")
-    undone = undo(session.catalog, last[0])
+    undone = undo(session.catalog, session.config, last[0])
     emptied = " The trash has been emptied since, so no file came back." if undone.deleted else ""
     return ReviewOutcome(f"Undid: {last[0].description}.{emptied}", tuple(undone.problems))

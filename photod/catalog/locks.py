@@ -1,4 +1,4 @@
-"""One daemon to a catalog. The kernel drops the lock when the process dies, however it dies."""
+"""Locks beside a catalog: one daemon, action or import at a time. The kernel drops one when its process dies."""
 
 import fcntl
 import os
@@ -7,7 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from photod.catalog.database import Catalog
 from photod.errors import PhotodError
+
+
+@contextmanager
+def exclusive(catalog: Catalog, activity: str) -> Iterator[None]:
+    """Wait until no other process is at this activity, and keep them from it for the length of the block."""
+    lock = os.open(catalog.path.with_name(f"{catalog.path.name}.{activity}"), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(lock)
 
 
 def _lock_file(catalog: Path) -> Path:
