@@ -3,8 +3,10 @@
 import io
 import re
 from contextlib import suppress
+from math import ceil
 from typing import IO
 
+import cv2
 import numpy as np
 import simplejpeg
 from PIL import Image
@@ -15,14 +17,13 @@ from photod.errors import UnreadablePhoto
 from photod.media.colour import to_srgb
 from photod.media.describe import Found
 from photod.media.exif import Exif
+from photod.media.jpeg_previews import stand_ins
 from photod.media.limits import CUT_SHORT, FIRST_LOOK_SIDE, check_pixels
 from photod.media.pixels import Pixels, displayed_size, render, shrink, turn, turn_image
-from photod.media.segments import APP0, APP1, APP13, END, EmbeddedPicture, Segments
+from photod.media.segments import APP0, APP1, APP13, END, MAGIC, OTHER_VIEW, PREVIEW, Segments
 
-MAGIC = b"\xff\xd8\xff"
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _CLIP = re.compile(rb"ftyp(?:mp4[12]|iso[m2-6]|qt  |avc1|3gp)")
-_PREVIEW, _OTHER_VIEW = 1, 2
 _DEPTH_MAP = re.compile(rb'GDepth:|Semantic="Depth"')
 _USUAL_HEADER_BYTES = 2**17
 _MISSING_DATA_GREY = 128
@@ -32,12 +33,12 @@ def read(data: bytes, side: int) -> tuple[Found, Pixels]:
     segments = Segments(data)
     pictures = segments.pictures()
     check_pixels(*segments.frame().size)
-    if any(picture.kind == _OTHER_VIEW and picture.start < len(data) < picture.end for picture in pictures):
+    if any(picture.kind == OTHER_VIEW and picture.start < len(data) < picture.end for picture in pictures):
         raise UnreadablePhoto(CUT_SHORT)
-    pixels = _from_preview(segments, pictures, side)
+    found = _find(segments)
+    pixels = _from_preview(segments, found, side) if side <= FIRST_LOOK_SIDE else None
     if pixels is None:
         pixels = decode(segments, side)
-    found = _find(segments)
     return found, turn(pixels, found.exif.orientation)
 
 
@@ -51,9 +52,9 @@ def read_header(file: IO[bytes]) -> Found:
 
 def _find(segments: Segments) -> Found:
     data, frame, exif, pictures = segments.data, segments.frame(), exif_of(segments), segments.pictures()
-    views = [view for view in pictures[1:] if view.kind == _OTHER_VIEW and data.startswith(MAGIC, view.start)]
+    views = [view for view in pictures[1:] if view.kind == OTHER_VIEW and data.startswith(MAGIC, view.start)]
     xmp = segments.first(APP1, _XMP)
-    maps = [each for each in pictures[1:] if each.kind not in (_PREVIEW, _OTHER_VIEW)]
+    maps = [each for each in pictures[1:] if each.kind not in (PREVIEW, OTHER_VIEW)]
     return Found(
         "JPEG",
         displayed_size(frame.size, exif.orientation),
@@ -63,7 +64,7 @@ def _find(segments: Segments) -> Found:
         camera_layout=_has_camera_layout(segments, exif),
         bit_depth=frame.bit_depth,
         pages=1 + len(views),
-        has_video=not data.endswith(END) and _CLIP.search(data, segments.spans[-1][2]) is not None,
+        has_video=not data.endswith(END) and _CLIP.search(data, segments.scan_start) is not None,
         has_layers=any(data.startswith(MAGIC, each.start) for each in maps) or _DEPTH_MAP.search(xmp) is not None,
         quality=segments.quality(),
     )
@@ -85,10 +86,7 @@ def exif_of(segments: Segments) -> Exif:
 def decode(segments: Segments, side: int, profile: bytes = b"") -> Pixels:
     """sRGB pixels, not yet turned, from the smallest DCT scale that reaches `side`."""
     frame = segments.frame()
-    # A first look can do with a little less, which spares the many 8 MP photos a larger decode and a resize.
-    enough = side * 7 // 8 if side <= FIRST_LOOK_SIDE else side
-    # Only the powers of two: libjpeg-turbo's other scales lack SIMD and cost more than the next larger one.
-    scale = next((scale for scale in (8, 4, 2) if -(-max(frame.size) // scale) >= enough), 1)
+    scale = _scale_for(max(frame.size), side)
     size = -(-frame.size[0] // scale), -(-frame.size[1] // scale)
     if frame.channels != 4:
         with suppress(ValueError):
@@ -111,7 +109,7 @@ def _decode_strictly(data: bytes, size: tuple[int, int]) -> Pixels:
 def _decode_leniently(segments: Segments, scale: int, side: int) -> Pixels:
     """For CMYK, odd sampling and files that draw a warning. Pillow reads past warnings but not past the end."""
     data, frame = segments.data, segments.frame()
-    if data.find(END, segments.spans[-1][2]) < 0:
+    if data.find(END, segments.scan_start) < 0:
         # Some phones omit the end marker. Such a file is whole if adding one leaves nothing to warn of.
         data += END
         try:
@@ -129,25 +127,26 @@ def _decode_leniently(segments: Segments, scale: int, side: int) -> Pixels:
     return render(image, side)
 
 
-def _from_preview(segments: Segments, pictures: list[EmbeddedPicture], side: int) -> Pixels | None:
-    """The camera's large preview, if it provably shows this picture.
-
-    The index holds byte counts. They only still land on the end of the picture and on both ends of the preview
-    if nothing has encoded the picture again.
-    """
-    data = segments.data
-    if side > FIRST_LOOK_SIDE or not pictures or not data.endswith(END, 0, pictures[0].end):
-        return None
+def _from_preview(segments: Segments, found: Found, side: int) -> Pixels | None:
+    """An embedded preview, in the shape of the picture and no larger than decoding that would give."""
     width, height = segments.frame().size
-    for picture in pictures[1:4]:
-        if picture.kind == _PREVIEW and pictures[0].end <= picture.start and data.startswith(MAGIC, picture.start):
-            with suppress(UnreadablePhoto, OSError, SyntaxError):
-                preview = Segments(data[picture.start : picture.end])
-                size = preview.frame().size
-                same_shape = abs(size[0] * height / (size[1] * width) - 1) < 0.005
-                if same_shape and side <= max(size) < max(width, height):
-                    return decode(preview, side, segments.profile())
+    for preview in stand_ins(segments, found, _enough(side)):
+        with suppress(UnreadablePhoto, OSError, SyntaxError):
+            pixels = decode(preview, side, segments.profile())
+            reduction = max(_scale_for(max(width, height), side), max(width, height) / max(pixels.shape))
+            size = ceil(round(width / reduction, 3)), ceil(round(height / reduction, 3))
+            return np.asarray(cv2.resize(pixels, size), np.uint8)
     return None
+
+
+def _enough(side: int) -> int:
+    """A first look can do with a little less, which spares the many 8 MP photos a larger decode and a resize."""
+    return side * 7 // 8 if side <= FIRST_LOOK_SIDE else side
+
+
+def _scale_for(longest: int, side: int) -> int:
+    """Only the powers of two: libjpeg-turbo's other scales lack SIMD and cost more than the next larger one."""
+    return next((scale for scale in (8, 4, 2) if -(-longest // scale) >= _enough(side)), 1)
 
 
 def _has_camera_layout(segments: Segments, exif: Exif) -> bool:

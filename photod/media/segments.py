@@ -9,9 +9,10 @@ from photod.errors import UnreadablePhoto
 from photod.media.exif import Directory
 from photod.media.limits import CUT_SHORT
 
-END = b"\xff\xd9"
+MAGIC, END = b"\xff\xd8\xff", b"\xff\xd9"
+PREVIEW, OTHER_VIEW = 1, 2  # kinds of embedded picture
 APP0, APP1, APP2, APP13 = 0xE0, 0xE1, 0xE2, 0xED
-QUANTISATION, _START_OF_SCAN = 0xDB, 0xDA
+_QUANTISATION, _START_OF_SCAN, _RESTART_INTERVAL = 0xDB, 0xDA, 0xDD
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")  # searched for, since junk between segments is common
 _MARKER_OR_END = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
@@ -26,6 +27,7 @@ class FrameHeader:
     bit_depth: int
     channels: int
     progressive: bool
+    unit: tuple[int, int]  # the size of the blocks in which the channels take turns
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,11 @@ class Segments:
             at = start + int.from_bytes(data[start : start + 2])
             self.spans.append((data[start - 1], start + 2, at))
 
+    @property
+    def scan_start(self) -> int:
+        """Where the picture's data starts."""
+        return self.spans[-1][2]
+
     def payloads(self, marker: int, prefix: bytes = b"") -> list[bytes]:
         return [
             self.data[start + len(prefix) : end]
@@ -67,15 +74,35 @@ class Segments:
             if marker in _FRAMES and start + 6 <= end:
                 bit_depth, height, width, channels = struct.unpack_from(">BHHB", self.data, start)
                 if width and height:
-                    return FrameHeader((width, height), bit_depth, channels, progressive=marker & 3 == 2)
+                    across, down = divmod(max(self.data[start + 7 : end : 3], default=0), 16)
+                    unit = 8 * max(1, across), 8 * max(1, down)
+                    return FrameHeader((width, height), bit_depth, channels, marker & 3 == 2, unit)
         raise UnreadablePhoto("the JPEG is damaged: it does not give its size")
+
+    def restart_interval(self) -> int:
+        """The units between restart markers; 0 if there are none."""
+        return int.from_bytes(self.first(_RESTART_INTERVAL, b"")[:2])
+
+    def resized_header(self, width: int, height: int) -> bytes:
+        """The segments that a sequential decoder needs, declaring another size."""
+        parts = [MAGIC[:2]]
+        for marker, start, end in self.spans:
+            if marker in _FRAMES:
+                parts += [
+                    self.data[start - 4 : start + 1],
+                    struct.pack(">HH", height, width),
+                    self.data[start + 5 : end],
+                ]
+            elif marker < APP0:
+                parts.append(self.data[start - 4 : end])
+        return b"".join(parts)[:-3] + b"\0\x3f\0"
 
     def profile(self) -> bytes:
         return b"".join(part[2:] for part in sorted(self.payloads(APP2, b"ICC_PROFILE\0")))
 
     def quality(self) -> int | None:
         """libjpeg's scaling of the standard luminance table, run backwards."""
-        table = self.first(QUANTISATION, b"\0")[:64]
+        table = self.first(_QUANTISATION, b"\0")[:64]
         if len(table) < 64:
             return None
         percent = 100 * sum(table) / _STANDARD_LUMINANCE_SUM
@@ -97,7 +124,7 @@ class Segments:
         header = bytearray(data[:at])
         luminance = next(data[start + 6 : start + 7] for marker, start, _ in self.spans if marker in _FRAMES)
         for marker, start, end in self.spans:
-            if marker == QUANTISATION and end - start > 64 and data[start] == 0:
+            if marker == _QUANTISATION and end - start > 64 and data[start] == 0:
                 header[start + 4] = 0  # a zero here stops libjpeg from blurring to make up for the missing scans
         kept = [bytes(header)]
         for _ in range(_MAX_SEGMENTS):
