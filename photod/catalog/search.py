@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,7 @@ class Term:
     event_names: bool
     place_ids: Sequence[int] = ()  # the places that it names, alone or with the words beside it
     name_part: str | None = None  # what a file's name may hold in its place
+    text: str = ""  # as typed, where a picture may show it instead
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Query:
     camera: str | None = None
     near: tuple[float, float, float] | None = None  # latitude, longitude and kilometres
     event_id: int | None = None
+    among: Collection[int] | None = None  # leads
+    not_among: Collection[int] = ()
 
 
 def tag_names(catalog: Catalog) -> list[str]:
@@ -50,6 +53,17 @@ def tag_names(catalog: Catalog) -> list[str]:
             union all select (select min(tag) from tags where tag > names.tag) from names where tag is not null
         ) select tag from names where tag is not null union select tag from user_tags where present"""
     )
+
+
+def occurs(catalog: Catalog, term: Term) -> bool:
+    return catalog.value(*_pictures_with(term, term.columns)) is not None
+
+
+def leads_of_copies(catalog: Catalog, picture_ids: Iterable[int]) -> dict[int, int]:
+    """The lead of each of these pictures that is not one itself."""
+    sql = """select picture_id, lead_id from json_each(?) wanted cross join timeline on picture_id = wanted.value
+        where lead_id is not null"""
+    return dict(catalog.run(sql, [listed(picture_ids)]))
 
 
 def newest_first(catalog: Catalog, query: Query, limit: int) -> list[int]:
@@ -125,11 +139,15 @@ def place_of(catalog: Catalog, picture_id: int) -> tuple[float, float] | None:
 def _conditions(catalog: Catalog, query: Query) -> Clause:
     """On `timeline t`."""
     clauses: list[Clause] = [("+t.lead_id is null", [])]
+    if query.among is not None:
+        clauses.append((f"t.picture_id in {_EACH}", [listed(query.among)]))
     for operator, terms in (("in", query.terms), ("not in", query.without)):
         for term in terms:
             pictures, values = _pictures_with(term, term.columns)
             # One set drives the search and the others are only consulted.
             clauses.append((f"{'+' * (len(clauses) > 1)}t.picture_id {operator} ({pictures})", values))
+    if query.not_among:
+        clauses.append((f"+t.picture_id not in {_EACH}", [listed(query.not_among)]))
     if query.period:
         # Where a date is only a year or a month, the period must hold all of it.
         clauses.append((f"{first_day('t.date')} >= ? and {last_day('t.date')} < ?", [*query.period]))

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from photod.cli._options import ANY_PATH, open_library, with_config
 from photod.cli._results import with_results_output
 from photod.cli._scope import with_dates
 from photod.config import Config
+from photod.text import counted
 from photod.ui.results import write_results
 
 _ON_SCREEN, _ALIKE = 50, 20
@@ -14,7 +16,9 @@ _ON_SCREEN, _ALIKE = 50, 20
 
 @click.command("search")
 @click.argument("words", metavar="[WORD]...", nargs=-1)
-@click.option("--not", "--without", "without", metavar="WORD", multiple=True, help="Leave out this tag or word.")
+@click.option("--not", "--without", "without", metavar="WORD", multiple=True, help="Leave out what this would find.")
+@click.option("--exact", is_flag=True, help="Match text and tags only, not what photos show.")
+@click.option("--nearest", is_flag=True, help="List the photos that come closest to the words, even if none matches.")
 @click.option("--date", metavar="DATE", help="Taken in, say, 2019, 'May 2024', 1970s, 'last month' or 2019..2021.")
 @with_dates
 @click.option("--camera", metavar="NAME", help="Taken with a camera whose name has these words in it.")
@@ -32,25 +36,37 @@ _ON_SCREEN, _ALIKE = 50, 20
     "--limit",
     metavar="N",
     type=click.IntRange(0, 10**9),
-    help=f"At most so many; 0 for all.  [default: {_ALIKE} with --like, {_ON_SCREEN} on screen, else all]",
+    help=f"At most so many; 0 for all.  [default: {_ALIKE} with --like or --nearest, {_ON_SCREEN} on screen, else all]",
 )
 @with_results_output
 @with_config
 def command(
     config: Config, words: tuple[str, ...], like: Path | None, limit: int | None, output: str, **filters: Any
 ) -> None:
-    """Find photos by words, date, camera and place, or by example.
+    """Find photos by what they show, by their names and tags, by date, camera and place, or by example.
 
-    Every WORD must match a tag, an annotation, an event's name, a file or folder name, or a keyword, caption or face
-    name. LEVEL:WORD looks at one level of `photod annotate` only, as in colour:blue and mood:blue. Copies appear once,
-    and the newest photos first.
+    Give a word or a sentence, in any language. First come the photos on which every WORD matches a tag, a note, a
+    place, an event's name, a file or folder name, or a keyword, caption or face name, the newest first. Then come those
+    that show what the words say, the best first; that needs `photod index`, or the daemon. Copies appear once.
+
+    LEVEL:WORD looks at one level of `photod annotate` only, as in colour:blue and mood:blue.
     """
     on_screen = output in ("text", "thumbnails")
-    most = limit if limit is not None else _ALIKE if like else _ON_SCREEN if on_screen else None
+    is_endless = like or filters["nearest"]
+    most = limit if limit is not None else _ALIKE if is_endless else _ON_SCREEN if on_screen else None
     with open_library(config) as library:
         found = library.search(*words, like=like, limit=most, **filters)
-        write_results(library, found, output, ("score",) if like else ())
+        write_results(library, found, output, ("score",) if is_endless else ())
     if on_screen and not found:
-        click.echo("No photos match.", err=True)
-    elif found.more and limit is None:
+        could_widen = words and not (is_endless or filters["exact"] or found.unindexed) and config.search_by_words
+        click.echo(f"No photos match.{_hint(found.nearby) if could_widen else ''}", err=True)
+    elif found.more and limit is None and not is_endless:
         click.echo(f"These are the first {most}; --limit 0 lists them all.", err=True)
+    if found.unindexed:
+        unseen = counted(found.unindexed, "photo")
+        click.echo(f"{unseen} could be searched by text and tags only; `photod index` adds what they show.", err=True)
+
+
+def _hint(nearby: Sequence[str]) -> str:
+    instead = f"'{nearby[0]}', which the nearest photos show" if nearby else "other words, or fewer words and filters"
+    return f" Try {instead}; or add --nearest to see what comes closest."

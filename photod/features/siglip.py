@@ -10,6 +10,7 @@ from photod.features.word_embedding import STORED, word_embeddings_from
 PATCH, CELLS = 16, 14
 TOKENS, VOCABULARY = 64, 256_000
 PADDING, END = 0, 1  # token ids
+NAME_RATIO = 2  # of the ranks of a word without and with a capital, from which it is taken for a name
 
 
 class PictureTower:
@@ -40,10 +41,20 @@ class TextTower:
 
     def embed(self, sentence: str) -> Floats:
         """(768,), of unit length. The model reads the first 63 tokens, some 50 words."""
-        text = " ".join(sentence.lower().split()).encode(errors="ignore")  # it was trained on lower case
-        ids = [*self._tokenizer.encode(text)[: TOKENS - 1], END]
+        ids = [*self._ids(" ".join(sentence.lower().split()))[: TOKENS - 1], END]  # it was trained on lower case
         tokens = word_embeddings_from([self._table[ids + [PADDING] * (TOKENS - len(ids))].tobytes()])
         return _unit(self._session.run(None, {"tokens": tokens[None]})[0])
+
+    def is_name(self, word: str) -> bool:
+        """Whether the word is nearly always written with a capital, as Lisbon is and park is not.
+
+        The vocabulary tells: common spellings take fewer tokens, and tokens are numbered from the commonest.
+        """
+        capital, small = self._ids(f" {word.title()}"), self._ids(f" {word.lower()}")
+        return (len(capital), NAME_RATIO * max(capital)) < (len(small), max(small))
+
+    def _ids(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text.encode(errors="ignore"))
 
 
 def _unit(vector: Floats) -> Floats:

@@ -37,6 +37,8 @@ class FoundPhotos:
     lead_ids: Sequence[int] = field(repr=False)
     scores: Mapping[int, float] = field(default_factory=dict, repr=False)
     more: bool = False  # whether a limit cut them short
+    unindexed: int = 0  # pictures that could not be searched by what they show
+    nearby: Sequence[str] = ()  # where words found nothing, what the nearest photos show instead
 
     def __len__(self) -> int:
         return len(self.lead_ids)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from photod.catalog import files, pictures
+from photod.catalog import files, pictures, retag_jobs, word_embeddings
 from photod.catalog import search as stored
 from photod.catalog.database import Catalog
 from photod.catalog.search import Query
@@ -16,6 +16,7 @@ from photod.operations.arguments import AnyPath, EventName, catalogued, chosen_e
 from photod.operations.found import FoundPhotos
 from photod.organize import search as typed
 from photod.organize.dates import ALWAYS, parse_period
+from photod.pipeline.analysers import active_jobs
 
 if TYPE_CHECKING:
     from photod.organize.likeness import QueryExample
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Filters:
-    """The keyword arguments of `Library.search` that narrow it."""
+    """The keyword arguments of `Library.search` that narrow or widen it."""
 
     without: str | Iterable[str] = ()
     date: str | None = None
@@ -33,6 +34,8 @@ class Filters:
     near: AnyPath | None = None
     within: str | None = None
     event: EventName | None = None
+    exact: bool = False  # match text and tags only
+    nearest: bool = False  # go on past where the matches stop
 
 
 def search(
@@ -48,15 +51,52 @@ def search(
         raise InvalidArgument("--by goes with --like")
     if by not in (None, "content", "colour", "color", "composition"):
         raise InvalidArgument(f"photos are compared by content, colour or composition, not by {by}")
+    if filters.nearest and (filters.exact or like or not words):
+        raise InvalidArgument("--nearest goes with words, and not with --exact or --like")
     query = _query(catalog, words, filters)
+    by_words = not filters.exact and any(term.text for term in (*query.terms, *query.without))
+    by_words, unindexed = _reach(catalog, config) if by_words else (False, 0)
     if like:
-        from photod.organize.likeness import most_alike
+        scores = _most_alike(catalog, config, query, real_path(like), by, limit, by_words)
+        return FoundPhotos(catalog, list(scores), _rounded(scores), unindexed=unindexed)
+    most = limit + 1 if limit else -1
+    if by_words:
+        from photod.organize.word_search import find
 
-        example = _example(catalog, config, real_path(like))
-        scores = most_alike(catalog, example, query, (by or "content").replace("color", "colour"), limit or -1)
-        return FoundPhotos(catalog, list(scores), {id_: round(score, 3) for id_, score in scores.items()})
-    found = stored.newest_first(catalog, query, limit + 1 if limit else -1)
-    return FoundPhotos(catalog, found[: limit or None], more=len(found) > (limit or len(found)))
+        found, scores, nearby = find(catalog, query, most, filters.nearest)
+    else:
+        found, scores, nearby = stored.newest_first(catalog, query, most), {}, []
+    more = len(found) > (limit or len(found))
+    return FoundPhotos(catalog, found[: limit or None], _rounded(scores), more, unindexed, nearby)
+
+
+def _reach(catalog: Catalog, config: Config) -> tuple[bool, int]:
+    """Whether photos can be searched by what they show, and how many cannot yet. It never downloads the model."""
+    if word_embeddings.ANALYSER not in active_jobs(catalog, config):
+        return False, 0
+    if not word_embeddings.any_stored(catalog):
+        return False, word_embeddings.owed(catalog)
+    from photod.features.weights import SiglipFiles
+
+    ready = SiglipFiles.in_cache().ready
+    return ready, word_embeddings.owed(catalog) if ready else retag_jobs.picture_count(catalog)
+
+
+def _most_alike(
+    catalog: Catalog, config: Config, query: Query, like: Path, by: str | None, limit: int | None, by_words: bool
+) -> dict[int, float]:
+    from photod.organize.likeness import most_alike
+
+    example = _example(catalog, config, like)
+    if by_words:
+        from photod.organize.word_search import find
+
+        query = Query(among=find(catalog, query, -1).lead_ids)
+    return most_alike(catalog, example, query, (by or "content").replace("color", "colour"), limit or -1)
+
+
+def _rounded(scores: dict[int, float]) -> dict[int, float]:
+    return {lead_id: round(score, 3) for lead_id, score in scores.items()}
 
 
 def _query(catalog: Catalog, words: Sequence[str], filters: Filters) -> Query:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from photod.catalog import places, search
 from photod.catalog.database import Catalog
@@ -10,10 +11,11 @@ from photod.errors import PhotodError
 from photod.organize.pyramid import level_named, levels_of_tag
 from photod.organize.words import spellings, words_of
 
-MOST_WORDS = 32
+MOST_WORDS = 60  # about what the text tower reads
 _MOST_WORDS_IN_A_PLACE = 5
 _COLUMNS = {None: STATED + COMPUTED, "who": ("faces",)} | {level: (level,) for level in COMPUTED}
 _EXTENSION = re.compile(r"(?<=\w)\.(jpe?g|hei[cf]|png|tiff?|webp|avif|dng|cr[23]|nef|arw|orf|raf|rw2)$", re.IGNORECASE)
+_NUMBER = re.compile(r"\d{4}|[\D0]\d{3}|^0\d")  # a year or a file's number, which no picture shows
 _ANGLE = r"([NSEW]?) ?([-+]?\d+(?:\.\d+)?)(?: ?°(?: ?(\d+(?:\.\d+)?) ?')?(?: ?(\d+(?:\.\d+)?) ?\")?)? ?"
 _PLACES = (
     re.compile(r"[,;/ ]+".join([_ANGLE.replace("([NSEW]?) ?", "()") + "([NSEW]?)"] * 2)),
@@ -23,14 +25,22 @@ _KM_IN = {"": 1, "km": 1, "kilometre": 1, "kilometer": 1, "m": 0.001, "metre": 0
 _KM_IN |= {"mi": 1.609344, "mile": 1.609344}
 
 
+class _Part(NamedTuple):
+    level: str | None
+    words: str  # as `words_of` gives them
+    text: str  # as typed
+
+
 def terms(catalog: Catalog, typed: Sequence[str]) -> list[Term]:
     """Each argument's words must all be found. `colour:blue` limits one to a level, and double quotes make a phrase."""
     parts = [part for argument in typed for part in _parts(argument)]
+    if typed and not parts:
+        raise PhotodError(f"there is no letter or digit to search for in '{' '.join(typed)}'")
     if len(parts) > MOST_WORDS:
         raise PhotodError(f"a search can have at most {MOST_WORDS} words")
     tags = {tag: f" {words_of(tag)} " for tag in search.tag_names(catalog)} if parts else {}
-    named = _places_named(catalog, [words for _, words in parts])
-    return [_term(level, words, tags, place_ids) for (level, words), place_ids in zip(parts, named, strict=True)]
+    named = _places_named(catalog, [part.words for part in parts])
+    return [_term(part, tags, place_ids) for part, place_ids in zip(parts, named, strict=True)]
 
 
 def _places_named(catalog: Catalog, parts: Sequence[str]) -> list[set[int]]:
@@ -62,7 +72,7 @@ def _split_level(text: str) -> tuple[str | None, str]:
     return (level, rest) if rest.strip() and (level := level_named(prefix)) else (None, text)
 
 
-def _parts(argument: str) -> list[tuple[str | None, str]]:
+def _parts(argument: str) -> list[_Part]:
     if len(argument) > 1000:
         raise PhotodError("a search word can have at most 1,000 characters")
     level, text = _split_level(re.sub("[\u201c\u201d]", '"', argument))
@@ -71,13 +81,12 @@ def _parts(argument: str) -> list[tuple[str | None, str]]:
         own_level, phrase = _split_level(piece)
         level = own_level or level
         if words := words_of(_EXTENSION.sub("", phrase)):
-            parts.append((level, words))
-    if not parts:
-        raise PhotodError(f"there is no letter or digit to search for in '{argument}'")
+            parts.append(_Part(level, words, phrase.removeprefix(":").replace('"', "").strip()))
     return parts
 
 
-def _term(level: str | None, words: str, tags: dict[str, str], place_ids: set[int]) -> Term:
+def _term(part: _Part, tags: dict[str, str], place_ids: set[int]) -> Term:
+    level, words, text = part
     forms = spellings(words)
     named = [
         tag
@@ -85,7 +94,8 @@ def _term(level: str | None, words: str, tags: dict[str, str], place_ids: set[in
         if any(f" {form} " in spelled for form in forms) and level in (None, *levels_of_tag(tag))
     ]
     if level is None:
-        return Term(forms, _COLUMNS[None], named, None, True, sorted(place_ids), _name_part(words))
+        shown = "" if _NUMBER.search(text) or _EXTENSION.search(text) else text
+        return Term(forms, _COLUMNS[None], named, None, True, sorted(place_ids), _name_part(words), shown)
     return Term(forms, _COLUMNS.get(level, ()), named, level, event_names=level == "occasion")
 
 
