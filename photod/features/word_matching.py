@@ -23,7 +23,7 @@ CUT = 0.106  # the score with the best F1 for everyday words
 UNIT = 0.01  # of score. With each, chance matches become rarer by a factor of e, and true ones likelier by as much
 CHANCE_SHARE = 5e-4  # of a library passes the cut for a thing that it does not have
 MOST_BY_CHANCE = 0.3  # the share of the results that may be expected to be such
-THEME_SHARE = 1 / 3  # of a group's pictures must show a theme for it to be named
+THEME_SHARE = 1 / 4  # of a group's pictures must show a theme for it to be named
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +76,12 @@ def matches(strengths: Floats) -> NDArray[np.intp]:
 
 def themes_of(stored: list[bytes]) -> list[str]:
     """The themes that many of these pictures show, such as "beach", the most evident first."""
-    if not stored:
-        return []
-    strengths = _theme_matcher().strengths(b"".join(stored))
-    # Each picture counts for its best theme alone, or the coast would come with every beach.
-    best, shown = strengths.argmax(axis=1), strengths.max(axis=1) > 0
-    votes = np.bincount(best[shown], minlength=strengths.shape[1])
-    common = np.flatnonzero(((strengths > 0).mean(axis=0) >= THEME_SHARE) & (votes >= THEME_SHARE / 2 * len(stored)))
-    return vocabulary().themes[common[np.argsort(-votes[common], kind="stable")]].tolist()
+    strengths, themes = _theme_matcher().strengths(b"".join(stored)), []
+    while (common := (strengths > 0).sum(axis=0) >= max(THEME_SHARE * len(stored), 1)).any():
+        best = (strengths.clip(0).sum(axis=0) * common).argmax()
+        themes.append(str(vocabulary().themes[best]))
+        strengths = strengths[strengths[:, best] <= 0]  # or the coast would come with every beach
+    return themes
 
 
 @cache

@@ -23,6 +23,7 @@ MOST_KNOWN = 3  # each costs a run of the text tower
 EXACT_BONUS = 10  # strength, in the order of results, for the share of the words that match exactly
 NEAREST = 1000  # pictures that are looked at where the cut is lifted
 _FIRST_CHECKED = 2000  # matches that are put to the filters before the rest, since a screen needs only the best
+_THEME_SAMPLE = 200
 _HINTED = 6  # the nearest pictures that a hint is drawn from
 _NEAR = -2  # the strength below which a picture has nothing to do with the words
 
@@ -74,6 +75,13 @@ def _without_shown(catalog: Catalog, query: Query) -> Query:
         return query
     library = _Strengths(catalog, sentences)
     return replace(query, not_among={lead_id for each in sentences for lead_id in library.showing([each])})
+
+
+def themes_among(catalog: Catalog, picture_ids: Sequence[int]) -> list[str]:
+    """What sets a group of pictures apart, such as "beach". Nothing until most are indexed. It loads no model."""
+    sample = picture_ids[:: 1 + len(picture_ids) // _THEME_SAMPLE]
+    stored = word_embeddings.load(catalog, sample)
+    return themes_of(list(stored.values())) if 2 * len(stored) > len(sample) else []
 
 
 def embed(sentence: str) -> Floats:
