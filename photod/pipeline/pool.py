@@ -1,70 +1,86 @@
 """Worker processes, each on its own pipe, so that a decoder that crashes or hangs costs one task."""
 
-import gc
-import multiprocessing
 import os
-import signal
+import subprocess
+import sys
 import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
+from itertools import islice
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any
 
 from photod.errors import PhotodError
-from photod.pipeline.tasks import Failure, Read, Setup, Task
+from photod.pipeline.tasks import Compare, Failure, Read, Setup, Task
 
 _AHEAD = 3  # tasks handed to a worker at a time, so that it never waits while the catalog is written
 _BYTES_PER_ALLOWANCE = 2**28  # with the default of two minutes, a little over 2 MB a second
-_READY = "ready"
+# A worker keeps what it worked out of the pictures that it compared last. Each picture that it has of a pair is worth
+# waiting behind this many tasks.
+_WORTH_WAITING = 6
+_PICTURES_REMEMBERED = 32
+_WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",  # there is a worker for each core already
+    "OPENBLAS_NUM_THREADS": "1",
+    # Or glibc would hand each photo's buffers back to the kernel, and take page faults for the next one's.
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),
+    "MALLOC_TRIM_THRESHOLD_": str(2**25),
+}
 
 
 @dataclass(eq=False)
 class _Process:
-    process: BaseProcess
+    process: subprocess.Popen[bytes]
     pipe: Connection
     tasks: deque[tuple[Task, bool]] = field(default_factory=deque)  # each with whether it crashed a worker before
+    compared: deque[int] = field(default_factory=lambda: deque(maxlen=_PICTURES_REMEMBERED))  # picture ids
     ready: bool = False
     since: float = field(default_factory=time.monotonic)
+
+    def send_tasks(self, first: int) -> None:
+        """Those from this place in the queue on, but never so many that the pipe could fill and block."""
+        with suppress(OSError):  # a dead worker is noticed in `collect`
+            for task, _ in islice(self.tasks, first, _AHEAD) if self.ready else ():
+                self.pipe.send(task)
 
 
 class Pool:
     def __init__(self, setup: Setup, size: int, seconds_per_task: float) -> None:
-        self._setup, self._size, self._patience = setup, size, seconds_per_task
-        self._lanes: list[_Process] = []
+        self._setup, self._size, self._seconds_per_task = setup, size, seconds_per_task
+        self._workers: list[_Process] = []
         self._retries: deque[tuple[Task, bool]] = deque()
 
     @property
     def busy(self) -> bool:
-        return bool(self._retries) or any(lane.tasks for lane in self._lanes)
+        return bool(self._retries) or any(worker.tasks for worker in self._workers)
 
     def has_room(self, waiting: int) -> bool:
         """The last few of the tasks `waiting` go only to idle workers, so that all finish together."""
         ahead = _AHEAD if waiting > _AHEAD * self._size else 1
-        return len(self._lanes) < self._size or any(len(lane.tasks) < ahead for lane in self._lanes)
+        return len(self._workers) < self._size or any(len(worker.tasks) < ahead for worker in self._workers)
 
     def submit(self, task: Task, crashed_before: bool = False) -> None:
-        if len(self._lanes) < self._size and all(lane.tasks for lane in self._lanes):
-            self._lanes.append(self._start())
-        lane = min(self._lanes, key=lambda lane: len(lane.tasks))
-        if not lane.tasks:
-            lane.since = time.monotonic()
-        lane.tasks.append((task, crashed_before))
-        if lane.ready:
-            with suppress(OSError):  # a dead worker is noticed in `collect`
-                lane.pipe.send(task)
+        if len(self._workers) < self._size and all(worker.tasks for worker in self._workers):
+            self._workers.append(_start())
+        ids = set(task.picture_ids if isinstance(task, Compare) else ())
+        worker = min(self._workers, key=lambda one: len(one.tasks) - _WORTH_WAITING * len(ids & {*one.compared}))
+        worker.compared += ids - {*worker.compared}
+        if not worker.tasks:
+            worker.since = time.monotonic()
+        worker.tasks.append((task, crashed_before))
+        worker.send_tasks(len(worker.tasks) - 1)
 
     def collect(self, timeout: float) -> list[tuple[Task, Any]]:
         """Finished tasks with their results, a `Failure` for any that a worker did not survive."""
         done: list[tuple[Task, Any]] = []
-        answering = wait([lane.pipe for lane in self._lanes], timeout)
-        for lane in list(self._lanes):
-            if lane.pipe in answering:
-                done += self._receive(lane)
-            elif lane.ready and lane.tasks and time.monotonic() - lane.since > (limit := self._limit(lane.tasks[0][0])):
-                done.append((lane.tasks.popleft()[0], Failure(f"reading it took over {limit:g} s")))
-                self._retire(lane)
+        answering = wait([worker.pipe for worker in self._workers], timeout)
+        for worker in list(self._workers):
+            if worker.pipe in answering:
+                done += self._receive(worker)
+            elif worker.ready and worker.tasks and time.monotonic() - worker.since > (limit := self._limit(worker)):
+                done.append((worker.tasks.popleft()[0], Failure(f"reading it took over {limit:g} s")))
+                self._retire(worker)
         while self._retries and self.has_room(len(self._retries)):
             self.submit(*self._retries.popleft())
         return done
@@ -72,88 +88,76 @@ class Pool:
     def resize(self, size: int) -> None:
         """Tasks of the workers that have to go are done again by the others."""
         self._size = size
-        for lane in self._lanes[size:]:
-            self._retire(lane)
+        for worker in self._workers[size:]:
+            self._retire(worker)
 
     def renew(self, setup: Setup) -> None:
         """Go on with other models. Tasks that are under way are done again."""
         self._setup = setup
-        for lane in list(self._lanes):
-            self._retire(lane)
+        for worker in list(self._workers):
+            self._retire(worker)
 
     def close(self) -> None:
         """Workers only compute, so they can be killed at any moment. The pool starts new ones when given a task."""
-        for lane in list(self._lanes):
-            self._retire(lane)
+        for worker in list(self._workers):
+            self._retire(worker)
         self._retries.clear()
 
-    def _limit(self, task: Task) -> float:
-        """The seconds that a task may take. Hashing an hour of video takes minutes on a card or a network."""
+    def _limit(self, worker: _Process) -> float:
+        """The seconds that its task may take. Hashing an hour of video takes minutes on a card or a network."""
+        task, _ = worker.tasks[0]
         size = task.file_stat.size if isinstance(task, Read) else 0
-        return self._patience * (1 + size // _BYTES_PER_ALLOWANCE)
+        return self._seconds_per_task * (1 + size // _BYTES_PER_ALLOWANCE)
 
-    def _start(self) -> _Process:
-        context = multiprocessing.get_context("spawn")  # the daemon has threads, which a fork would leave half-copied
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        process.start()
-        theirs.close()
-        return _Process(process, ours)
-
-    def _receive(self, lane: _Process) -> list[tuple[Task, Any]]:
+    def _receive(self, worker: _Process) -> list[tuple[Task, Any]]:
         try:
-            message = lane.pipe.recv()
+            message = worker.pipe.recv()
         except EOFError, OSError:
-            return self._after_crash(lane)
-        lane.since = time.monotonic()
+            return self._after_crash(worker)
+        worker.since = time.monotonic()
         if isinstance(message, PhotodError):
             raise message
-        if lane.ready:
-            return [(lane.tasks.popleft()[0], message)]
-        lane.ready = message == _READY
+        if worker.ready:
+            task, _ = worker.tasks.popleft()
+            worker.send_tasks(_AHEAD - 1)
+            return [(task, message)]
+        worker.ready = True
         with suppress(OSError):
-            for reply in [task for task, _ in lane.tasks] if lane.ready else [self._setup]:
-                lane.pipe.send(reply)
+            worker.pipe.send(self._setup)
+        worker.send_tasks(0)
         return []
 
-    def _after_crash(self, lane: _Process) -> list[tuple[Task, Any]]:
+    def _after_crash(self, worker: _Process) -> list[tuple[Task, Any]]:
         failed: list[tuple[Task, Any]] = []
-        if lane.tasks:
-            task, crashed_before = lane.tasks.popleft()
-            if crashed_before and not lane.ready:
+        if worker.tasks:
+            task, crashed_before = worker.tasks.popleft()
+            if crashed_before and not worker.ready:
                 raise PhotodError("worker processes die as they start; the machine may be out of memory")
             if crashed_before:
                 failed.append((task, Failure("it crashed the decoder")))
             else:
                 self._retries.append((task, True))  # the kernel or a person may have killed the worker
-        self._retire(lane)
+        self._retire(worker)
         return failed
 
-    def _retire(self, lane: _Process) -> None:
-        lane.process.kill()
-        lane.process.join(1)  # a read from a dead mount cannot be killed
-        lane.pipe.close()
-        self._lanes.remove(lane)
-        self._retries += lane.tasks
+    def _retire(self, worker: _Process) -> None:
+        worker.process.kill()
+        with suppress(subprocess.TimeoutExpired):
+            worker.process.wait(1)  # a read from a dead mount cannot be killed
+        worker.pipe.close()
+        self._workers.remove(worker)
+        self._retries += worker.tasks
 
 
-def _serve(pipe: Connection) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)  # these reach the whole process group, and are the parent's to act on
-    from photod.pipeline.worker import Worker
-
-    with suppress(EOFError, ConnectionError):
-        pipe.send("imported")
-        worker = Worker(pipe.recv())
-        gc.freeze()  # or each sweep would walk all that was imported
-        pipe.send(_READY)
-        while True:
-            task = pipe.recv()
-            try:
-                result = worker(task)
-            except PhotodError as error:  # a model that cannot be loaded is no fault of the picture
-                result = error
-            except Exception as error:  # one odd picture must not stop an import
-                result = Failure(f"it could not be analysed ({type(error).__name__}: {error})")
-            pipe.send(result)
-    os._exit(0)
+def _start() -> _Process:
+    """A fresh interpreter. `multiprocessing` would run the caller's script again in it, and start a tracker too."""
+    ours, theirs = Pipe()
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "photod.pipeline.serve", str(theirs.fileno())],
+            stdin=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            env=os.environ | _WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            process_group=0,  # out of reach of the terminal's Ctrl-C, which is the parent's to act on
+        )
+    return _Process(process, ours)

@@ -1,9 +1,10 @@
 """A file that crashes or hangs its worker. Signals stand in for a decoder's fault."""
 
-import multiprocessing
-import os
 import signal
+import subprocess
+import sys
 
+import psutil
 import pytest
 
 from photod.catalog.database import open_catalog
@@ -48,11 +49,23 @@ def test_a_worker_killed_from_outside_costs_nothing(library):
         save(name, library.folder / f"{name}.jpg")
     with open_catalog(library.catalog, create=True) as catalog, Pipeline(catalog, library.config) as pipeline:
         pipeline.survey([library.folder])
-        while not multiprocessing.active_children():
+        before = set(psutil.Process().children())
+        while not (workers := set(psutil.Process().children()) - before):
             pipeline.step()
-        os.kill(multiprocessing.active_children()[0].pid, signal.SIGKILL)
+        workers.pop().kill()
         pipeline.run()
     assert (len(library.photos()), library.problems()) == (3, {})
+
+
+def test_a_plain_script_can_scan_and_is_not_run_again_by_its_workers(library):
+    save("cat", library.folder / "cat.jpg")
+    script = library.home / "script.py"
+    script.write_text(
+        "import sys, photod\nprint('once')\n"
+        "with photod.Library.open(sys.argv[1], create=True) as library:\n    library.scan(sys.argv[2])\n"
+    )
+    assert subprocess.check_output([sys.executable, script, library.catalog, library.folder], text=True) == "once\n"
+    assert library.photos() == {"cat.jpg": "present"}
 
 
 def test_an_arrival_goes_before_a_long_import_whose_time_left_is_known(library):
