@@ -4,9 +4,11 @@ import io
 import re
 import struct
 import zlib
+from collections.abc import Mapping
 
 import piexif
 from PIL.ExifTags import Base
+from PIL.TiffTags import ASCII, BYTE, LONG, RATIONAL, SHORT
 
 from photod.errors import UnreadablePhoto
 from photod.media.exif import Directory, Exif
@@ -15,9 +17,15 @@ from photod.media.segments import APP0, APP1, APP2, END, Segments
 EXIF, XMP = b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0"
 _QUARTER_TURNS = ((1, 6, 3, 8), (2, 7, 4, 5))  # EXIF orientations, clockwise: plain, then mirrored
 _XMP_ORIENTATION = re.compile(rb"""(\btiff:Orientation(?:\s*=\s*["']|>)\s*)[0-9](?![0-9])""")
-_ENTRY, _SHORT = 12, 3
+_ENTRY = 12
 _LONGEST_SEGMENT = 0xFFFF
 _MULTI_PICTURE, _MULTI_PICTURE_ENTRIES = b"MPF\0", 0xB002
+
+type TagValue = int | str | bytes | list[tuple[int, int]] | None  # a short, a text, bytes or ratios; None removes it
+
+
+class _Offset(int):
+    """Where a directory starts."""
 
 
 class CannotPatch(Exception):
@@ -46,25 +54,81 @@ def oriented_xmp(packet: bytes, orientation: int) -> bytes:
 
 
 def oriented_block(block: bytes, orientation: int, drop_thumbnail: bool = False) -> bytes:
-    """A TIFF structure. Where the tag is absent, a longer copy of the first directory is added at the end."""
+    """A TIFF structure with this orientation."""
+    return with_tags(block, None, {Base.Orientation: orientation}, drop_thumbnail)
+
+
+def with_tags(block: bytes, pointer: int | None, tags: Mapping[int, TagValue], drop_following: bool = False) -> bytes:
+    """A TIFF structure with tags set in its first directory, or in the one that a tag there points to.
+
+    Long values, and a directory that has grown, are added at the end.
+    """
     order = {b"II*\0": "<", b"MM\0*": ">"}.get(block[:4])
     if order is None or len(block) < 8:
         raise CannotPatch
-    (start,) = struct.unpack_from(f"{order}I", block, 4)
+    start = _directory_start(block, order, pointer)
+    old, following = _entries(block, order, start) if start or pointer is None else ([], bytes(4))
+    new, changed = bytearray(block), {}
+    for tag, value in tags.items():
+        if value is not None:
+            kind, count, content = _encoded(value, order)
+            if len(content) > 4:
+                content = struct.pack(f"{order}I", _append(new, content))
+            changed[tag] = struct.pack(f"{order}HHI4s", tag, kind, count, content)
+    entries = [(tag, changed.get(tag, entry)) for tag, entry in old if tags.get(tag, entry) is not None]
+    if added := changed.keys() - {tag for tag, _ in old}:
+        entries = sorted([*entries, *((tag, changed[tag]) for tag in added)], key=lambda entry: entry[0])
+    table = struct.pack(f"{order}H", len(entries)) + b"".join(entry for _, entry in entries)
+    table += bytes(4) if drop_following else following
+    if start and len(entries) <= len(old):
+        new[start : start + len(table)] = table
+    elif pointer is None:
+        new[4:8] = struct.pack(f"{order}I", _append(new, table))
+    else:
+        offset = _Offset(_append(new, table))
+        return with_tags(bytes(new), None, {pointer: offset})
+    return bytes(new)
+
+
+def _directory_start(block: bytes, order: str, pointer: int | None) -> int:
+    """0 where there is no such directory."""
+    (first,) = struct.unpack_from(f"{order}I", block, 4)
+    if pointer is None:
+        return first
+    entry = dict(_entries(block, order, first)[0]).get(pointer, bytes(_ENTRY))
+    return struct.unpack_from(f"{order}I", entry, 8)[0]
+
+
+def _entries(block: bytes, order: str, start: int) -> tuple[list[tuple[int, bytes]], bytes]:
+    """A directory's entries, each with its tag, and its pointer to the next directory."""
     count = int.from_bytes(block[start : start + 2], "little" if order == "<" else "big")
     end = start + 2 + _ENTRY * count
     if start < 8 or end + 4 > len(block):
         raise CannotPatch
-    entries = [block[at : at + _ENTRY] for at in range(start + 2, end, _ENTRY)]
-    new = struct.pack(f"{order}HHIH2x", Base.Orientation, _SHORT, 1, orientation)
-    following = bytes(4) if drop_thumbnail else block[end : end + 4]
-    if any(entry[:2] == new[:2] for entry in entries):
-        entries = [new if entry[:2] == new[:2] else entry for entry in entries]
-        return b"".join([block[: start + 2], *entries, following, block[end + 4 :]])
-    entries = sorted([*entries, new], key=lambda entry: struct.unpack_from(f"{order}H", entry))
-    padded = block + bytes(6 + len(block) % 2)  # a stray pointer to the old end finds an empty directory
-    pointer, length = struct.pack(f"{order}I", len(padded)), struct.pack(f"{order}H", len(entries))
-    return b"".join([padded[:4], pointer, padded[8:], length, *entries, following])
+    places = range(start + 2, end, _ENTRY)
+    return [(struct.unpack_from(f"{order}H", block, at)[0], block[at : at + _ENTRY]) for at in places], block[
+        end : end + 4
+    ]
+
+
+def _encoded(value: int | str | bytes | list[tuple[int, int]], order: str) -> tuple[int, int, bytes]:
+    """The TIFF type, the count and the bytes."""
+    match value:
+        case _Offset():
+            return LONG, 1, struct.pack(f"{order}I", value)
+        case int():
+            return SHORT, 1, struct.pack(f"{order}H", value)
+        case str():
+            return ASCII, len(value.encode()) + 1, value.encode() + b"\0"
+        case bytes():
+            return BYTE, len(value), value
+    return RATIONAL, len(value), b"".join(struct.pack(f"{order}II", *ratio) for ratio in value)
+
+
+def _append(block: bytearray, content: bytes) -> int:
+    """Returns where it starts."""
+    block += bytes(6 + len(block) % 2) + content  # a stray pointer to the old end finds an empty directory
+    return len(block) - len(content)
 
 
 def _new_block(orientation: int) -> bytes:
@@ -88,8 +152,8 @@ def _oriented_jpeg(data: bytes, orientation: int) -> bytes:
     return with_segment(data, EXIF, b"\0" + new)
 
 
-def with_segment(data: bytes, prefix: bytes, payload: bytes) -> bytes:
-    """A JPEG with its EXIF or XMP segment replaced or added."""
+def with_segment(data: bytes, prefix: bytes, payload: bytes, is_a_copy: bool = False) -> bytes:
+    """A JPEG with its EXIF or XMP segment replaced or added. Only a copy may lose track of a MakerNote's preview."""
     segments = Segments(data)
     length = 2 + len(prefix) + len(payload)
     if length > _LONGEST_SEGMENT or segments.spans[-1][2] > len(data):
@@ -103,7 +167,7 @@ def with_segment(data: bytes, prefix: bytes, payload: bytes) -> bytes:
         if leads and first - 4 == end:
             start = end = last
     if growth := 2 + length - (end - start):
-        if _may_point_past_the_picture(segments):
+        if not is_a_copy and _may_point_past_the_picture(segments):
             raise CannotPatch
         data = _with_index_shifted(segments, start, growth)
     return b"".join([data[:start], struct.pack(">BBH", 0xFF, APP1, length), prefix, payload, data[end:]])

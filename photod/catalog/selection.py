@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from photod.catalog import groups
-from photod.catalog.database import Catalog
+from photod.catalog.database import Catalog, listed
 from photod.catalog.events import first_day
 from photod.catalog.groups import Group
 from photod.catalog.paths import restored, span, stored
@@ -82,10 +82,17 @@ def photos(catalog: Catalog, scope: Scope, tags: tuple[str, ...] = ()) -> list[t
     return _photos(catalog, where, [*values, *(stored(tag.strip()) for tag in tags)])
 
 
+def non_keepers(catalog: Catalog, kind: str, picture_ids: Iterable[int]) -> set[Path]:
+    """Those of these pictures' files that are in a group of this kind, and not its keeper."""
+    sql = """select path from members m cross join groups g on g.id = m.group_id cross join files f on f.id = m.file_id
+        where m.picture_id in (select value from json_each(?)) and kind = ? and keeper_id is not f.id"""
+    return set(map(restored, catalog.column(sql, [listed(picture_ids), kind])))
+
+
 def turned_photos(catalog: Catalog, scope: Scope) -> list[tuple[Path, int]]:
     """Those that were found to need a turn, or whose rotation the user has set."""
     where, values = _files_in(scope)
-    turned = "(p.detected_rotation != 0 or p.id in (select picture_id from user_rotations))"
+    turned = "p.duration is null and (p.detected_rotation != 0 or p.id in (select picture_id from user_rotations))"
     return _photos(catalog, f"{where} and {turned}", values)
 
 

@@ -22,8 +22,10 @@ _ON_SCREEN, _ALIKE = 50, 20
 @click.option("--date", metavar="DATE", help="Taken in, say, 2019, 'May 2024', 1970s, 'last month' or 2019..2021.")
 @with_dates
 @click.option("--camera", metavar="NAME", help="Taken with a camera whose name has these words in it.")
-@click.option("--near", metavar="PLACE", help="Taken near LAT,LON, or near where another photo was taken.")
-@click.option("--within", metavar="DISTANCE", help="How near, as in 500m, 20km or 3mi.  [default: 5km]")
+@click.option("--near", metavar="PLACE", help="Taken near a town, LAT,LON, or where another photo was taken.")
+@click.option(
+    "--within", metavar="DISTANCE", help="How near, as in 500m, 20km or 3mi.  [default: 5km, or a large city's extent]"
+)
 @click.option("--event", metavar="EVENT", help="In this event: its number, its name or one of its photos.")
 @click.option("--like", metavar="PHOTO", type=ANY_PATH, help="The photos most like this one, catalogued or not.")
 @click.option(

@@ -16,7 +16,8 @@ _Conversion = Callable[[_Pixels], _Pixels]
 _WHITE = 32767  # in linear light, leaving room in 16 bits
 _HDR_WHITE_NITS = 203  # a white page in an HDR picture: ITU-R BT.2408
 _KNEE = 0.6  # of white; brighter light is compressed, so that highlights keep some detail
-_BT2020_TO_SRGB = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
+BT2020_TO_SRGB = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
+P3_TO_SRGB = np.array([[1.2249, -0.2249, 0], [-0.0421, 1.0421, 0], [-0.0196, -0.0786, 1.0983]])
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 
 
@@ -87,9 +88,14 @@ def _encoded(light: _Floats) -> _Pixels:
     return np.searchsorted(midpoints, light).astype(np.uint8)
 
 
-def from_hdr(pixels: _Pixels, nits_of: Callable[[_Floats], _Floats]) -> _Pixels:
+def from_wide_gamut(pixels: _Pixels, to_srgb: _Floats) -> _Pixels:
+    """Pixels that have sRGB's curve but other primaries."""
+    return _encoded(_linear_light(np.arange(256) / 255)[pixels] @ to_srgb.T)
+
+
+def from_hdr(pixels: _Pixels, nits_of: Callable[[_Floats], _Floats], to_srgb: _Floats = BT2020_TO_SRGB) -> _Pixels:
     """BT.2100 pixels, as phones film them. FFmpeg's own mapping takes three seconds to set up."""
-    light = (nits_of(np.arange(256) / 255) / _HDR_WHITE_NITS)[pixels] @ _BT2020_TO_SRGB.T
+    light = (nits_of(np.arange(256) / 255) / _HDR_WHITE_NITS)[pixels] @ to_srgb.T
     return _encoded(np.where(light < _KNEE, light, _KNEE + (1 - _KNEE) * np.tanh((light - _KNEE) / (1 - _KNEE))))
 
 

@@ -57,6 +57,11 @@ def iso_date(text: str | None) -> str | None:
     return moment.isoformat() + (fraction or "") + _iso_offset(offset)
 
 
+def first_moment(date: str) -> str:
+    """An ISO time, or the time at which an ISO year, month or day starts."""
+    return date + "0000-01-01T00:00:00"[len(date) :]
+
+
 def _iso_offset(offset: str | None) -> str:
     if offset == "Z":
         return "+00:00"

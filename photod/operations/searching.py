@@ -21,6 +21,8 @@ from photod.pipeline.analysers import active_jobs
 if TYPE_CHECKING:
     from photod.organize.likeness import QueryExample
 
+_NEAR_KM = 5  # unless --within says otherwise
+
 
 @dataclass(frozen=True)
 class Filters:
@@ -104,7 +106,7 @@ def _query(catalog: Catalog, words: Sequence[str], filters: Filters) -> Query:
         raise InvalidArgument("--within goes with --near")
     with as_invalid_argument():
         start, end = ALWAYS if filters.date is None else parse_period(filters.date)
-        km = typed.parse_distance("5km" if filters.within is None else filters.within)
+        km = None if filters.within is None else typed.parse_distance(filters.within)
     scope = scope_of(filters.since, filters.until)
     period = (max(start, scope.since or start), min(end, scope.before or end))
     return Query(
@@ -112,17 +114,24 @@ def _query(catalog: Catalog, words: Sequence[str], filters: Filters) -> Query:
         typed.excluded(catalog, texts(filters.without)),
         None if period == ALWAYS else period,
         filters.camera,
-        None if filters.near is None else (*_place(catalog, os.fspath(filters.near)), km),
+        None if filters.near is None else _circle(catalog, os.fspath(filters.near), km),
         None if filters.event is None else chosen_event(catalog, filters.event),
     )
 
 
-def _place(catalog: Catalog, text: str) -> tuple[float, float]:
-    if not os.path.isfile(text):  # noqa: PTH113 (a long name is no error here)
-        return typed.parse_place(text)
-    if place := stored.place_of(catalog, catalogued(catalog, text).picture_id):
-        return place
-    raise PhotodError(f"{text} does not say where it was taken")
+def _circle(catalog: Catalog, text: str, km: float | None) -> tuple[float, float, float]:
+    """The latitude, longitude and radius for a photo, a town or degrees. A large city is taken in whole."""
+    radius = 0.0
+    if os.path.isfile(text):  # noqa: PTH113 (a long name is no error here)
+        if not (centre := stored.place_of(catalog, catalogued(catalog, text).picture_id)):
+            raise PhotodError(f"{text} does not say where it was taken")
+    elif any(map(str.isdigit, text)):
+        centre = typed.parse_place(text)
+    else:
+        from photod.organize.places import locate
+
+        centre, radius = locate(catalog, text)
+    return *centre, max(radius, _NEAR_KM) if km is None else km
 
 
 def _example(catalog: Catalog, config: Config, path: Path) -> QueryExample:

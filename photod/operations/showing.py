@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from photod.catalog import events, files, pairs, pictures
+from photod.catalog import events, files, pairs, pictures, places, timeline
 from photod.catalog.database import Catalog
+from photod.media.values import distinct, joined
 from photod.operations.arguments import AnyPath, catalogued
 from photod.organize.annotations import all_levels
 
@@ -12,17 +13,20 @@ _MOST_FILES = 20  # listed for one picture
 
 def show(catalog: Catalog, photo: AnyPath) -> dict[str, Any]:
     file = catalogued(catalog, photo)
-    metadata = pictures.load(catalog, [file.picture_id])[file.picture_id].metadata
     related = [(file.picture_id, "exact", "")] + [
         (pair.a + pair.b - file.picture_id, pair.kind or "", pair.change)
         for pair in pairs.of_picture(catalog, file.picture_id)
     ]
     event_id, event, _ = events.event_of(catalog, file.picture_id) or (None, None, False)
+    place = places.of_pictures(catalog, [file.picture_id]).get(file.picture_id)
+    facts = timeline.facts_of(catalog, [file.picture_id])[file.picture_id]
+    metadata = facts.metadata
     return {
         **files.public_row(catalog, file.id),
         "path": file.path,
-        "caption": metadata.caption,
-        "keywords": [*metadata.keywords, *metadata.faces],
+        **{name: getattr(place, name, None) for name in ("district", "city", "region", "country")},
+        "caption": joined([metadata.caption, *(caption for sidecar in facts.sidecars for caption in sidecar.captions)]),
+        "keywords": list(distinct(word for one in (metadata, *facts.sidecars) for word in (*one.keywords, *one.faces))),
         "tags": [
             {"tag": tag, "confidence": confidence, "source": source}
             for tag, confidence, source in pictures.tags_of(catalog, file.picture_id)

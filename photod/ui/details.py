@@ -5,6 +5,8 @@ from typing import Any
 from photod.text import file_size
 from photod.ui.listing import write_facts, write_rows
 
+_PLACE_NAMES = ("district", "city", "region", "country")
+
 
 def write_details(photo: dict[str, Any], output: str) -> None:
     if output == "csv":
@@ -17,6 +19,11 @@ def write_details(photo: dict[str, Any], output: str) -> None:
         write_rows([photo], list(photo), output)
         return
     turn = f"needs a turn of {photo['rotation']}° clockwise" if photo["rotation"] else "upright"
+    date = (
+        f"{photo['date']} ({photo['date_source']})"
+        if photo["date"]
+        else "unknown; the time above is a scanner's or an unset clock's"
+    )
     tags = [
         f"{tag['tag']} ({'yours' if tag['source'] == 'user' else format(tag['confidence'], '.2f')})"
         for tag in photo["tags"]
@@ -32,9 +39,10 @@ def write_details(photo: dict[str, Any], output: str) -> None:
             ("file", f"{photo['format']}, {photo['width']} x {photo['height']}, {file_size(photo['size'])}"),
             ("sha256", photo["sha256"]),
             ("taken", photo["taken_at"]),
-            ("date", None if photo["date"] == photo["taken_at"] else f"{photo['date']} ({photo['date_source']})"),
+            ("date", None if photo["date"] == photo["taken_at"] else date),
             ("event", photo["event"] and f"{photo['event']} (number {photo['event_id']})"),
-            ("place", None if photo["lat"] is None else f"{photo['lat']:.6f}, {photo['lon']:.6f}"),
+            ("place", ", ".join(dict.fromkeys(filter(None, map(photo.get, _PLACE_NAMES))))),
+            ("position", None if photo["lat"] is None else f"{photo['lat']:.6f}, {photo['lon']:.6f}"),
             ("camera", photo["camera"]),
             ("rotation", f"{turn} ({photo['rotation_source']})"),
             ("tags", tags),
