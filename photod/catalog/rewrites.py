@@ -24,7 +24,8 @@ def add(catalog: Catalog, action_id: int, rewrite: Rewrite) -> None:
             stored(rewrite.path),
             rewrite.old_sha256,
             rewrite.new_sha256,
-            rewrite.old_mtime_ns,
+            # As digits, since a date after 2262 overflows SQLite's integers.
+            None if rewrite.old_mtime_ns is None else b"%d" % rewrite.old_mtime_ns,
             rewrite.reversal,
         ],
     )
@@ -34,7 +35,10 @@ def made_by(catalog: Catalog, action_id: int) -> list[Rewrite]:
     """Newest first."""
     sql = """select path, old_sha256, new_sha256, old_mtime_ns, reversal from rewrites
         where action_id = ? order by id desc"""
-    return [Rewrite(restored(path), *rest) for path, *rest in catalog.run(sql, [action_id])]
+    return [
+        Rewrite(restored(path), old, new, mtime_ns and int(mtime_ns), reversal)
+        for path, old, new, mtime_ns, reversal in catalog.run(sql, [action_id])
+    ]
 
 
 def later_hashes(catalog: Catalog, sha256: str) -> set[str]:

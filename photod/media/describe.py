@@ -30,7 +30,8 @@ class Found:
     format: str
     size: tuple[int, int]  # as displayed
     exif: Exif = field(default_factory=Exif)
-    orientation: int | None = None  # the file's own, where the decoder has reset the tag
+    orientation: int | None = None  # the EXIF tag's, where the decoder has reset it
+    shown_orientation: int | None = None  # what the decoder goes by, where that is not the tag
     xmp: bytes = b""
     iptc: bytes = b""
     caption: str | None = None  # from a field of the format's own
@@ -56,7 +57,9 @@ def describe(found: Found) -> Metadata:
     # A camera digitizes a picture as it takes it, and some write only that time.
     taken_at = exif.taken_at or found.taken_at or (exif.digitized_at if camera and not is_scan else None)
     lat, lon = exif.position or found.position or (xmp.lat, xmp.lon)
-    orientation = found.orientation if found.orientation in range(1, 9) else exif.orientation
+    tagged = found.orientation if found.orientation in range(1, 9) else exif.orientation
+    orientation = tagged if found.shown_orientation in (None, tagged or 1) else found.shown_orientation
+    is_sensed = senses_orientation(exif, camera, taken_at) if orientation == 1 else orientation is not None
     captions = [*xmp.captions, *iptc.captions, exif.text(Base.ImageDescription), found.caption]
     captions += map(exif.windows_text, (Base.XPTitle, Base.XPComment, Base.XPSubject))
     windows_keywords = (exif.windows_text(Base.XPKeywords) or "").split(";")
@@ -71,7 +74,7 @@ def describe(found: Found) -> Metadata:
         lon=lon,
         camera=camera,
         orientation=orientation,
-        camera_oriented=senses_orientation(exif, camera, taken_at) if orientation == 1 else orientation is not None,
+        camera_oriented=is_sensed and tagged in (None, orientation),
         camera_original=found.format == "RAW" or unedited,
         is_export=xmp.is_export or _UNMARKED_EXPORT in found.xmp,
         bit_depth=found.bit_depth,

@@ -5,14 +5,15 @@ import re
 from dataclasses import replace
 from typing import IO
 
-from PIL import AvifImagePlugin, Image, PngImagePlugin
+from PIL import AvifImagePlugin, Image, PngImagePlugin, TiffImagePlugin
 from PIL.ExifTags import Base
 
 from photod.errors import UnreadablePhoto
-from photod.media import tiff
+from photod.media import deep_grey, tiff
 from photod.media.boxes import top_level_boxes
 from photod.media.describe import Found
 from photod.media.exif import Exif
+from photod.media.heif_items import ItemTable
 from photod.media.limits import CUT_SHORT, MAX_XMP_BYTES, check_pixels
 from photod.media.pixels import Pixels, displayed_size, has_alpha, render, turn, turn_image
 from photod.media.values import tidy
@@ -34,7 +35,7 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
 
         image = heic.reduced(file, image, side)
     whole = image.size == size
-    image.load()  # before the metadata, which PNG may put last
+    image = _loaded(image)  # before the metadata, which PNG may put last
     found = _find(file, kind, image, image.size if whole else size)
     if kind == "TIFF":
         frames = tiff.count_pages(found.exif.main)
@@ -57,6 +58,7 @@ def _find(file: IO[bytes], kind: str, image: Image.Image, size: tuple[int, int])
         size if kind in _TURNED_BY_DECODER else displayed_size(size, exif.orientation),
         exif,
         orientation=image.info.get("original_orientation") if kind == "HEIF" else None,
+        shown_orientation=ItemTable(file).primary.orientation if kind == "HEIF" else None,
         xmp=_bytes(image, "xmp") or _text_profile(image, "xmp"),
         iptc=exif.main.data(Base.ImageResources) or exif.main.data(Base.IPTCNAA) or _text_profile(image, "iptc"),
         caption=tidy(str(image.info.get("Description") or image.info.get("Title") or "")),
@@ -80,8 +82,7 @@ def _png_without_pixels(file: IO[bytes]) -> IO[bytes]:
 
 
 def read_whole(file: IO[bytes], kind: str) -> Image.Image:
-    image = _open(file, kind)
-    image.load()
+    image = _loaded(_open(file, kind))
     return image if kind in _TURNED_BY_DECODER else turn_image(image, _embedded_exif(image).orientation)
 
 
@@ -89,6 +90,13 @@ def _open(file: IO[bytes], kind: str) -> Image.Image:
     file.seek(0)
     image = _open_heif(file) if kind == "HEIF" else Image.open(file, formats=[kind])
     check_pixels(*image.size)
+    return image
+
+
+def _loaded(image: Image.Image) -> Image.Image:
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        return deep_grey.load(image)
+    image.load()
     return image
 
 

@@ -132,6 +132,7 @@ def _find(file: BinaryIO, preview: Segments | None, sizes: Any) -> Found:
         "RAW",
         displayed_size(_square_pixel_size(sizes), _ORIENTATIONS.get(sizes.flip)),
         exif,
+        shown_orientation=_ORIENTATIONS.get(sizes.flip),
         xmp=exif.main.data(Base.XMLPacket) or xmp_within(head),
         iptc=exif.main.data(Base.IPTCNAA),
         bit_depth=max(_USUAL_BIT_DEPTH, *depths),
