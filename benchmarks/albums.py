@@ -43,7 +43,7 @@ def described_scenes(scenes: Path, features: str, cache: Path | None) -> list[tu
     backend, model, found = open_backend(features, None), Model.shipped(features), []
     for row in rows:
         photo = read_photo(scenes / "photos" / row["file"])
-        seen = analyse(photo.pixels, False, backend, model)
+        seen = analyse(photo.pixels, None, backend, model)
         summary, look = seen.signature.summary_bytes(), appearance_of(photo.pixels)
         found.append(
             (row, PictureRecord(photo.sha256, photo.metadata, look, seen.rotation, 1, summary, b"", b"", seen.tags))

@@ -14,10 +14,11 @@ import numpy as np
 
 from photod.classify.labels import read_labels
 from photod.classify.retraining.heads import head_learner
-from photod.classify.retraining.trial import HeadSamples, try_update
+from photod.classify.retraining.trial import HeadSamples, try_update, with_shift
 from photod.classify.samples import Samples, samples_of
 from photod.classify.tags import LABELLED
-from photod.classify.training import scene_task
+from photod.classify.training import fit_scene_head
+from photod.classify.training_pictures import Treatment
 from photod.features.backends import open_backend
 from photod.learn.head import Head
 from photod.pipeline.retraining import LIBRARY
@@ -41,7 +42,7 @@ def upright_samples(options: argparse.Namespace) -> Samples:
         return pickle.loads(options.cache.read_bytes())
     rows = [row for row in read_labels(options.scenes) if not row.held_out]
     samples = samples_of(rows, open_backend(options.features, None))
-    samples = samples[(samples.quarters <= 0) & (samples.kind != "varied")]
+    samples = samples[(samples.quarters <= 0) & np.isin(samples.treatment, [Treatment.PLAIN, Treatment.GENERATED])]
     if options.cache:
         options.cache.write_bytes(pickle.dumps(samples))
     return samples
@@ -69,15 +70,15 @@ class Case:
 
 
 def case_of(samples: Samples, name: str, source: str, split: int, features: str) -> Case | None:
-    plain = samples[samples.kind == "plain"]
+    plain = samples[samples.is_plain]
     known, library = plain[plain.label(name) >= 0], plain[plain.source == source]
     own, others = known[known.source == source], known[(known.source != source) & (known.photo % SPLITS == split)]
     training = samples[(samples.source != source) & (samples.photo % SPLITS != split)]
-    if len(own.photo) < FEWEST or not len(others.photo) or (task := scene_task(name, training, features)) is None:
+    if len(own.photo) < FEWEST or not len(others.photo) or not (fitted := fit_scene_head(name, training, features)):
         return None
     order, half = np.random.default_rng(split).permutation(len(own.photo)), max(len(own.photo) // 2, 100)
     library = library[np.random.default_rng(split).permutation(len(library.photo))[:LIBRARY]]
-    return Case(name, task.fit(), training, library, own[order[:half]], own[order[half:]], others)
+    return Case(name, fitted[0], training, library, own[order[:half]], own[order[half:]], others)
 
 
 def corrected(case: Case, wrong_share: float) -> tuple[Head, np.ndarray]:
@@ -92,8 +93,8 @@ def corrected(case: Case, wrong_share: float) -> tuple[Head, np.ndarray]:
         spoilt = np.setdiff1d(np.flatnonzero(~given & ~mistaken), chosen)[:slips]  # right tags, made wrong
         given[chosen] = given[spoilt] = True
         told[spoilt] = 1 - truth[spoilt]
-        lesson = HeadSamples(features[given], told[given], np.flatnonzero(given), ~learned[given])
-        if (tried := try_update(case.name, learner, head, lesson)) and tried[0].accepted:
+        said = HeadSamples(with_shift(features[given]), told[given], np.flatnonzero(given), ~learned[given])
+        if (tried := try_update(case.name, learner, head, said)) and tried[0].accepted:
             head, learned = tried[1], given.copy()
     return head, case.pool.photo[given]
 
@@ -101,7 +102,7 @@ def corrected(case: Case, wrong_share: float) -> tuple[Head, np.ndarray]:
 def measure(case: Case, samples: Samples, features: str) -> list[list[float]]:
     head, photos = corrected(case, 0)
     every = np.isin(samples.photo, np.concatenate([case.training.photo, photos]))
-    full = scene_task(case.name, samples[every], features).fit()
+    full, _ = fit_scene_head(case.name, samples[every], features)
     return [case.errors(each) for each in (case.head, head, corrected(case, WRONG)[0], full)]
 
 
@@ -117,7 +118,7 @@ def main() -> None:
 
     for name in LABELLED:
         for source in np.unique(samples.source):
-            own = samples.label(name)[(samples.source == source) & (samples.kind == "plain")]
+            own = samples.label(name)[(samples.source == source) & samples.is_plain]
             if not ((own == 0).any() and (own == 1).any()):
                 continue
             cases = [

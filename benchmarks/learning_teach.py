@@ -84,7 +84,7 @@ def boxed_trial(photos, features, rows, region, share, basis, rng):
 def main() -> None:
     options, rng = arguments(__doc__), np.random.default_rng(1)
     samples, basis = upright_samples(options), shipped_basis(options.features)
-    photos = samples[samples.kind == "plain"]
+    photos = samples[samples.is_plain]
     features, signatures = photos.features(), list(photos.signature)
     with (options.scenes / "labels.csv").open(encoding="utf-8-sig", newline="") as file:
         categories = np.array([SAME.get(row["category"], row["category"]) for row in csv.DictReader(file)])[

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from photod.classify.labels import read_labels
 from photod.classify.model import Model
-from photod.classify.orientation import policy_for
+from photod.classify.orientation import CAMERA, policy_for
 from photod.classify.samples import samples_of
 from photod.classify.tags import CHOICES, head_of
 from photod.classify.validation import cascade, turn_scores
@@ -31,21 +31,21 @@ REJECT_RATES = (0, 0.02, 0.05, 0.1, 0.2)
 MOST = 6000  # training samples for the other classifiers; an SVM's cost grows with their square
 
 
-def compare(name, verdict, train, test):
+def compare(name, prediction, train, test):
     (seen, seen_labels), (unseen, labels) = train, test
-    wrong = verdict.scores.argmax(axis=0) != labels
+    wrong = prediction.scores.argmax(axis=0) != labels
     accuracy = {"VQ-Bayes": 1 - wrong.mean()}
     some = np.random.default_rng(0).permutation(len(seen))[:MOST]
-    for title, classifier in {"SVM": SVC(C=3), "linear": LogisticRegression(C=0.005, max_iter=300)}.items():
+    for title, classifier in {"SVM": SVC(C=3), "linear": LogisticRegression(alpha=200, max_iter=300)}.items():
         fitted = make_pipeline(StandardScaler(), classifier).fit(seen[some], seen_labels[some])
         accuracy[title] = fitted.score(unseen, labels)
     scaler = StandardScaler().fit(seen[some])
     clusters = cluster_features(scaler.transform(seen[some[:1000]]), 150).T
-    clustered = fit_head(scaler.transform(seen[some]) @ clusters, seen_labels[some], freedom=0.05)
+    clustered, _ = fit_head(scaler.transform(seen[some]) @ clusters, seen_labels[some], freedom=0.05)
     decided = clustered.judge(scaler.transform(unseen) @ clusters).scores.argmax(axis=0)
     accuracy["VQ-Bayes on 150 feature clusters"] = (decided == labels).mean()
     print(f"{name} ({len(labels)}):", ", ".join(f"{title} {value:.1%}" for title, value in accuracy.items()))
-    for title, each in {"local": verdict, "global": replace(verdict, caution=0)}.items():
+    for title, each in {"local": prediction, "global": replace(prediction, caution=0)}.items():
         ranked = wrong[np.argsort(each.firmness)]
         errors = (f"{ranked[int(rate * len(ranked)) :].mean():.2%} at {rate:.0%}" for rate in REJECT_RATES)
         print(f"  error by reject rate, {title} thresholds:", ", ".join(errors))
@@ -59,20 +59,20 @@ def moments(samples):
 
 
 def accuracy(model, samples):
-    samples = samples[samples.kind == "plain"]
-    views = samples[samples.quarters >= 0]
-    test = views[views.held_out]
+    samples = samples[samples.is_plain]
+    turns = samples[samples.quarters >= 0]
+    test = turns[turns.held_out]
     features = np.array([model.orientation.features(layout) for layout in test.layout])
     compare(
-        "orientation, one look", model.orientation.head.judge(features), moments(views[~views.held_out]), moments(test)
+        "orientation, one pass", model.orientation.head.judge(features), moments(turns[~turns.held_out]), moments(test)
     )
     scores = turn_scores(model.orientation, test)
-    for title, camera in {"no EXIF": False, "camera": True}.items():
-        chosen, looks = cascade(scores, policy_for(model.backend_name, camera))
+    for title, policy in {"no EXIF": policy_for(model.backend_name, None), "camera": CAMERA}.items():
+        chosen, passes = cascade(scores, policy)
         right = (chosen + np.arange(4)) % 4 == 0
         print(
-            f"  cascade, {title}: upright turned {1 - right[:, 0].mean():.2%} in {looks[:, 0].mean():.3f} looks, "
-            f"turned set right {right[:, 1:].mean():.1%} in {looks[:, 1:].mean():.2f}"
+            f"  cascade, {title}: upright turned {1 - right[:, 0].mean():.2%} in {passes[:, 0].mean():.3f} passes, "
+            f"turned set right {right[:, 1:].mean():.1%} in {passes[:, 1:].mean():.2f}"
         )
     for name in CHOICES:
         known = samples[samples.label(name) >= 0]
@@ -99,10 +99,10 @@ def cost(model, backend, rows):
     times = []
     for row in rows[:100]:
         pixels, start = read_photo(row.photo).pixels, time.process_time()
-        description, described = backend.describe(pixels), time.process_time()
+        description, extracted = backend.describe(pixels), time.process_time()
         model.turns(description)
         model.tags([signature := backend.sign(description)])
-        times.append((described - start, time.process_time() - described))
+        times.append((extracted - start, time.process_time() - extracted))
     features, heads = np.median(times, axis=0) * 1000
     start = time.process_time()
     model.tags([signature] * 100_000)

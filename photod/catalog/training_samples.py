@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from photod.catalog.database import Catalog, listed
+from photod.catalog.database import Catalog
 from photod.catalog.paths import restored_text
 
 # A rotation that photod detected and wrote into a file looks like the camera's or the user's word, but is a guess.
@@ -68,8 +68,3 @@ def judged_pairs(catalog: Catalog, measure_count: int, most: int) -> list[tuple[
         [measure_count, most],
     )
     return [(a, b, json.loads(measures), bool(alike)) for a, b, measures, alike in rows]
-
-
-def summaries(catalog: Catalog, picture_ids: Iterable[int]) -> dict[int, bytes]:
-    sql = "select picture_id, summary from summaries where picture_id in (select value from json_each(?))"
-    return dict(catalog.run(sql, [listed(picture_ids)]))

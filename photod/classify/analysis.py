@@ -5,12 +5,14 @@ from functools import cache
 
 import numpy as np
 
+from photod.classify.calibration import Evidence
 from photod.classify.model import Model
 from photod.classify.orientation import orient, policy_for
 from photod.features.backends import Backend
 from photod.features.description import Description, Pixels, turned
 from photod.features.signature import Signature
 from photod.learn.codebook import Array
+from photod.media.metadata import Metadata
 
 NOT_A_PHOTO = np.array([50.0, 0, 0, 0])  # scores that leave a page or a blank frame as it is
 
@@ -24,9 +26,9 @@ class Analysis:
 
 
 def analyse(
-    pixels: Pixels, camera_oriented: bool, backend: Backend, model: Model, rotation: int | None = None
+    pixels: Pixels, metadata: Metadata | None, backend: Backend, model: Model, rotation: int | None = None
 ) -> Analysis:
-    """`pixels` are as displayed. `camera_oriented`: the camera recorded which way was up. `rotation`: the user's."""
+    """`pixels` are as displayed. `metadata` has the camera's tilt and exposure, and `rotation` is the user's."""
 
     @cache
     def describe(quarters: int) -> Description:
@@ -36,11 +38,12 @@ def analyse(
     def sign(quarters: int) -> Signature:
         return backend.sign(describe(quarters))
 
-    def look(quarters: int) -> Array:
+    def scores_at(quarters: int) -> Array:
         scores = model.turns(describe(quarters))
         doubted = quarters == 0 and scores[0] < scores[1:].max() + 3
         return NOT_A_PHOTO if doubted and not model.is_photo(sign(0)) else scores
 
-    policy = policy_for(model.backend_name, camera_oriented)
-    quarters, confidence = orient(look, policy) if rotation is None else (rotation // 90 % 4, 1.0)
-    return Analysis(90 * quarters, round(confidence, 3), sign(quarters), model.tags([sign(quarters)])[0])
+    policy = policy_for(model.backend_name, metadata)
+    quarters, confidence = orient(scores_at, policy) if rotation is None else (rotation // 90 % 4, 1.0)
+    (tags,) = model.tags([sign(quarters)], Evidence.of([metadata]))
+    return Analysis(90 * quarters, round(confidence, 3), sign(quarters), tags)

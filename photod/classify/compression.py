@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from photod.classify.labels import Labelled
-from photod.classify.training_pictures import views
+from photod.classify.training_pictures import Treatment, read_labelled, training_pictures
 from photod.features.backends import Backend
 from photod.features.basis import Basis, pool
 from photod.features.description import GRID, REGIONS, Description, Floats
@@ -30,10 +30,12 @@ class BasisSample:
 
 def examples_of(rows: Iterable[Labelled], backend: Backend) -> list[BasisSample]:
     found = []
-    for view in (view for row in rows for view in views(row) if view.kind != "varied" and not view.quarters):
-        if not view.labels["page"] and not view.labels["blank"]:
-            description = backend.describe(view.pixels)
-            found.append(BasisSample(replace(description, grid=description.grid.astype("f2")), view.labels, view.cover))
+    for picture in (each for row in rows for each in training_pictures(row, read_labelled(row).pixels)):
+        unvaried = picture.treatment in (Treatment.PLAIN, Treatment.GENERATED) and not picture.quarters
+        if unvaried and not picture.labels["page"] and not picture.labels["blank"]:
+            description = backend.describe(picture.pixels)
+            compact = replace(description, grid=description.grid.astype("f2"))
+            found.append(BasisSample(compact, picture.labels, picture.cover))
     return found
 
 

@@ -9,7 +9,7 @@ from photod.classify.tags import CHOICES, LABELLED
 from photod.errors import PhotodError
 
 MASKED = ("sky", "vegetation", "people")  # values 1, 2 and 3 in a mask
-COLUMNS = ("file", "source", "split", "upright", "mask_covers", *LABELLED)
+COLUMNS = ("file", "source", "album", "split", "upright", "mask_covers", *LABELLED)
 YES_OR_NO = {"1": 1, "1.0": 1, "yes": 1, "true": 1, "0": 0, "0.0": 0, "no": 0, "false": 0}
 MEANINGS = {
     **dict.fromkeys(("upright", *LABELLED), YES_OR_NO),
@@ -23,6 +23,7 @@ class Labelled:
     number: int  # its place in the file, which seeds its variations
     photo: Path
     source: str
+    album: str  # photos of one album are alike, so they never judge each other; may be empty
     held_out: bool
     upright: bool
     labels: dict[str, int]  # by head; what is unknown is absent
@@ -96,4 +97,5 @@ def _row(number: int, cells: dict[str, str], folder: Path) -> Labelled:
     if mask and not mask.is_file():
         raise ValueError(f"'mask_covers' is filled in, but there is no mask {mask}")
     held_out, upright = bool(values.pop("split", 0)), bool(values.pop("upright", 0))
-    return Labelled(number, photo, cells.get("source", "").lower() or "all", held_out, upright, values, mask, covers)
+    source, album = cells.get("source", "").lower() or "all", cells.get("album", "")
+    return Labelled(number, photo, source, album, held_out, upright, values, mask, covers)

@@ -1,4 +1,4 @@
-"""Which way is up: one look's scores, and the cascade that looks again only while that could change the answer."""
+"""Which way is up: one pass's scores, and the cascade that passes again while that could change the answer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from photod.features.description import GRID, Description
 from photod.learn.codebook import Array, softmax
 from photod.learn.cues import Cues
 from photod.learn.head import Head
+from photod.media.metadata import Metadata
 
 
 def layout_of(description: Description) -> Array:
@@ -33,42 +34,50 @@ class Orienter:
 
     def scores(self, layout: Array) -> Array:
         """(4,) log-scores; zeros for an outlier."""
-        verdict = self.head.judge(self.features(layout)[None])
-        return verdict.scores[:, 0] * ~verdict.outlier
+        prediction = self.head.judge(self.features(layout)[None])
+        return prediction.scores[:, 0] * ~prediction.outlier
 
 
 @dataclass(frozen=True)
 class Policy:
-    upright_odds: float  # before looking: the log-odds of upright against any one other turn
-    keep: float  # the chance of upright at which to stop looking
-    turn: float  # the chance of another turn at which to stop looking, having seen the picture that way
+    upright_odds: float  # before any pass: the log-odds of upright against either sideways turn
+    keep: float  # the chance of upright at which to stop
+    turn: float  # the chance of another turn at which to stop, having seen the picture that way
     least: float  # the chance that another turn needs when all four have been seen
+    inverted_odds: float = 0  # the log-odds of upside down against either sideways turn
 
 
 # A tilt sensor is fooled by a camera that points at the ground, so even its word can be overruled.
-CAMERA = Policy(upright_odds=6, keep=0.3, turn=0.97, least=0.9)
-UNKNOWN = Policy(upright_odds=2.5, keep=0.95, turn=0.99, least=0.5)
+CAMERA = Policy(upright_odds=6, keep=0.3, turn=0.97, least=0.9, inverted_odds=-1)
+# A camera without a sensor is often held on its side, but hardly ever upside down.
+UNSENSED = Policy(upright_odds=3, keep=0.8, turn=0.99, least=0.8, inverted_odds=-3)
+SCANNED = Policy(upright_odds=2.5, keep=0.95, turn=0.99, least=0.5)  # or stripped of its EXIF
 # Classic features are wrong so often that they turn only the plainest cases.
 WARY = Policy(upright_odds=4, keep=0.5, turn=0.97, least=0.9)
-# Looks at one picture err alike, so n of them count as n to this power.
+# Passes over one picture err alike, so n of them count as n to this power.
 INDEPENDENCE = 0.7
 
 
-def policy_for(backend_name: str, camera_oriented: bool) -> Policy:
-    return CAMERA if camera_oriented else WARY if backend_name == "classic" else UNKNOWN
+def policy_for(backend_name: str, metadata: Metadata | None) -> Policy:
+    is_shot = bool(metadata and metadata.exposure_time and metadata.f_number)  # scanners record neither
+    # Sensors are wider than tall, so a camera's photo that is taller has been turned already.
+    if metadata and (metadata.camera_oriented or (is_shot and metadata.height > metadata.width)):
+        return CAMERA
+    return WARY if backend_name == "classic" else UNSENSED if is_shot else SCANNED
 
 
-def orient(look: Callable[[int], Array], policy: Policy) -> tuple[int, float]:
+def orient(scores_at: Callable[[int], Array], policy: Policy) -> tuple[int, float]:
     """The clockwise quarter turns that set a picture upright, and the chance that this is right.
 
-    `look(k)` turns the picture by k quarters and returns its scores. The answer is always a turn that was
-    looked at, so its description is already at hand.
+    `scores_at(k)` turns the picture by k quarters and returns its scores. The answer is always a turn that was
+    scored, so its description is already at hand.
     """
     unseen, evidence, quarters = [0, 1, 2, 3], np.zeros(4), 0
+    priors = [policy.upright_odds, 0, policy.inverted_odds, 0]
     while True:
         unseen.remove(quarters)
-        evidence += look(quarters)[(quarters - np.arange(4)) % 4]
-        chances = softmax(evidence * (4 - len(unseen)) ** (INDEPENDENCE - 1) + [policy.upright_odds, 0, 0, 0])
+        evidence += scores_at(quarters)[(quarters - np.arange(4)) % 4]
+        chances = softmax(evidence * (4 - len(unseen)) ** (INDEPENDENCE - 1) + priors)
         best = int(chances.argmax())
         if chances[0] >= policy.keep:
             return 0, float(chances[0])

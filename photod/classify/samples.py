@@ -1,38 +1,52 @@
 """Training photos as arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
+from photod.classify.calibration import Evidence
 from photod.classify.compression import known_cells
 from photod.classify.labels import Labelled
 from photod.classify.orientation import layout_of
 from photod.classify.tags import HEADS
-from photod.classify.training_pictures import views
+from photod.classify.training_pictures import Treatment, read_labelled, training_pictures
 from photod.features.backends import Backend
-from photod.features.description import REGIONS
+from photod.features.description import REGIONS, Floats, Pixels
 from photod.features.signature import features_from
 from photod.learn.codebook import Array
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """One entry for each view. -1 stands for unknown."""
+    """One entry for each training picture. -1 stands for unknown."""
 
     photo: Array  # the number of the labelled photo that it was made from
+    group: Array  # the same, but the photos of an album share the number of its first
     source: Array
     held_out: Array
-    kind: Array
+    treatment: Array
     quarters: Array
     labels: Array  # (n, HEADS)
     cells: Array  # (n, REGIONS, cells)
-    layout: Array  # of objects, so that choosing among the samples copies little
-    signature: Array  # of objects
+    # The rest hold objects, so that choosing among the samples copies little.
+    layout: Array
+    signature: Array
+    metadata: Array
+    embedding: Array  # SigLIP's, of the labelled photo; None without a teacher
 
     def __getitem__(self, chosen: Array) -> Self:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @property
+    def is_plain(self) -> Array:
+        return self.treatment == Treatment.PLAIN
+
+    @property
+    def is_original(self) -> Array:
+        """Whether each is a labelled photo as it came: neither turned, varied nor generated."""
+        return self.is_plain & (self.quarters <= 0)
 
     def label(self, head: str) -> Array:
         return self.labels[:, HEADS.index(head)]
@@ -40,17 +54,24 @@ class Samples:
     def features(self) -> Array:
         return features_from([signature.summary_bytes() for signature in self.signature])
 
+    def evidence(self) -> Evidence:
+        return Evidence.of(list(self.metadata), list(self.embedding))
 
-def samples_of(rows: Iterable[Labelled], backend: Backend) -> Samples:
-    entries = []
+
+def samples_of(rows: Iterable[Labelled], backend: Backend, embed: Callable[[Pixels], Floats] | None = None) -> Samples:
+    entries, albums = [], dict[str, int]()
     for row in rows:
-        for view in views(row):
-            description = backend.describe(view.pixels)
-            labels = np.array([view.labels.get(head, -1) for head in HEADS], np.int8)
-            cells = np.array([known_cells(name, view.labels, view.cover) for name in REGIONS], np.int8)
-            about = row.number, row.source, row.held_out, view.kind, -1 if view.quarters is None else view.quarters
-            layout = None if view.quarters is None else layout_of(description).astype(np.float16)
-            entries.append((*about, labels, cells, layout, backend.sign(description)))
-    *plain, layouts, signatures = zip(*entries, strict=True)
-    columns = *map(np.array, plain), np.fromiter(layouts, object), np.fromiter(signatures, object)
-    return Samples(*columns)
+        photo = read_labelled(row)
+        group = albums.setdefault(row.album, row.number) if row.album else row.number
+        embedding = embed(photo.pixels) if embed else None
+        for picture in training_pictures(row, photo.pixels):
+            description = backend.describe(picture.pixels)
+            labels = np.array([picture.labels.get(head, -1) for head in HEADS], np.int8)
+            cells = np.array([known_cells(name, picture.labels, picture.cover) for name in REGIONS], np.int8)
+            quarters = -1 if picture.quarters is None else picture.quarters
+            layout = None if picture.quarters is None else layout_of(description).astype(np.float16)
+            about = row.number, group, row.source, row.held_out, picture.treatment, quarters, labels, cells
+            entries.append((*about, layout, backend.sign(description), photo.metadata, embedding))
+    *arrays, layouts, signatures, metadata, embeddings = zip(*entries, strict=True)
+    objects = (np.fromiter(column, object) for column in (layouts, signatures, metadata, embeddings))
+    return Samples(*map(np.array, arrays), *objects)

@@ -1,4 +1,4 @@
-"""The built-in tags, and how the heads' verdicts combine into them."""
+"""The built-in tags, and how the heads' predictions combine into them."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from photod.features.description import REGIONS
 from photod.learn.codebook import Array
 from photod.learn.head import Prediction
 
+ORIENTATION = "orientation"  # the one head that gives no tag
 CHOICES = {"place": ("indoor", "outdoor"), "setting": ("manmade", "natural")}  # classes 0 and 1 of each head
 SCENES = ("sunset", "forest", "mountain", "sea", "desert", "night")
 NOT_PHOTOS = ("page", "blank")
@@ -25,9 +26,9 @@ def head_of(tag: str) -> tuple[str, int]:
     return next(((head, pair.index(tag)) for head, pair in CHOICES.items() if tag in pair), (tag, 1))
 
 
-def confidences(verdict: Prediction) -> Array:
-    """(TAGS, n) from the verdict of all HEADS: the confidence of each tag that is given, and 0 for the others."""
-    decided, posteriors = verdict.decisions(CONFIDENCE), verdict.posteriors
+def confidences(prediction: Prediction) -> Array:
+    """(TAGS, n) from the prediction of all HEADS: the confidence of each tag that is given, and 0 for the others."""
+    decided, posteriors = prediction.decisions(CONFIDENCE), prediction.posteriors
     given = np.where(decided[_HEAD_ROWS] == _CLASSES[:, None], posteriors[_HEAD_ROWS, _CLASSES], 0)
     tag, (page, blank) = dict(zip(TAGS, given, strict=True)), posteriors[-len(NOT_PHOTOS) :, 1]
 

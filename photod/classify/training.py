@@ -1,25 +1,31 @@
 """Heads from samples."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
+from photod.classify.calibration import Calibration, terms
 from photod.classify.model import Model, cell_features
 from photod.classify.orientation import Orienter, orientation_features
 from photod.classify.samples import Samples
-from photod.classify.tags import HEADS, LABELLED
+from photod.classify.tags import HEADS, LABELLED, ORIENTATION
+from photod.classify.teacher import fit_opinion
+from photod.classify.training_pictures import Treatment
 from photod.features.basis import shipped_basis
-from photod.features.description import REGIONS
-from photod.learn.codebook import Array
+from photod.features.description import REGIONS, Floats
+from photod.learn.codebook import Array, sigmoid
 from photod.learn.cues import fit_cues
 from photod.learn.fit import fit_head
-from photod.learn.head import Head
+from photod.learn.head import Head, Prediction
 from photod.learn.records import picked, stacked
 
 FEWEST = 8  # photos in each class, to train a head
 CELLS = 12_000
 CUE_BAGS = 3
+TEACHER_SURE = 0.9  # the chance at which the teacher's answer fills an empty label
 
 
 @dataclass(frozen=True)
@@ -31,17 +37,18 @@ class Recipe:
     benefit_of_doubt: float = 1
     whole: float = 1  # emphasis on the whole picture, beside the detector of a region
     traits: float = 1  # emphasis on light and colour
+    is_about_light: bool = False  # so the camera's exposure is evidence, and an aged print is no example
 
 
 RECIPES = {
     "place": Recipe(1),
     "setting": Recipe(1),
-    "sunset": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.97, traits=4),
+    "sunset": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.97, traits=4, is_about_light=True),
     "forest": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.99),
     "mountain": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.95),
     "sea": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.9),
     "desert": Recipe(0.8, presumed=0.3, benefit_of_doubt=0.99, traits=2),
-    "night": Recipe(0.7, presumed=0.5, traits=6),
+    "night": Recipe(0.7, presumed=0.5, traits=6, is_about_light=True),
     "sky": Recipe(1, whole=0.4),
     "vegetation": Recipe(1, whole=0.25),
     "people": Recipe(1, whole=0.4, presumed=0.1, benefit_of_doubt=0.9),
@@ -58,17 +65,17 @@ class Task:
     features: Array
     labels: Array
     weights: Array
-    photos: Array
+    groups: Array
     emphasis: Array
     freedom: float
     evenness: float
 
-    def fit(self) -> Head:
+    def fit(self) -> tuple[Head, Prediction]:
         return fit_head(
             self.features,
             self.labels,
             weights=self.weights,
-            groups=self.photos,
+            groups=self.groups,
             emphasis=self.emphasis,
             freedom=self.freedom,
             evenness=self.evenness,
@@ -87,36 +94,75 @@ def fit_orienter(samples: Samples) -> Orienter | None:
     pairs = zip(fold, used.layout, strict=True)
     features = np.array([orientation_features(bags[k](layout.astype(np.float32)), layout) for k, layout in pairs])
     emphasis = np.r_[np.full(4, 5), np.full(features.shape[1] - 4, 0.02)]
-    head = fit_head(features, used.quarters, groups=used.photo, emphasis=emphasis, evenness=1)
+    head, _ = fit_head(features, used.quarters, groups=used.photo, emphasis=emphasis, evenness=1)
     return Orienter(stacked(bags), head)
 
 
-def scene_task(name: str, samples: Samples, backend_name: str) -> Task | None:
-    labels, plain = samples.label(name).astype(int), samples.kind == "plain"
+def fit_scene_head(
+    name: str, samples: Samples, backend_name: str, prompt: Floats | None = None
+) -> tuple[Head, Calibration] | None:
+    """With a `prompt`, the teacher fills empty labels and gives the second opinion."""
+    recipe, labels = RECIPES[name], samples.label(name).astype(int)
     # Generated lettering alone cannot teach what real text looks like.
-    real = plain if name == "text" else np.ones_like(plain)
+    real = samples.is_plain if name == "text" else np.ones(len(labels), bool)
     if not _enough(labels[real], samples.photo[real]):
         return None
-    recipe, spans, used = RECIPES[name], shipped_basis(backend_name).spans(), samples[labels >= 0]
-    features = used.features()
+    if not _enough(labels[real], samples.group[real]):
+        samples = replace(samples, group=samples.photo)  # too few albums to leave any out
+    weights, originals = np.where(samples.is_plain, 1, 0.5), samples[samples.is_original]
+    exposures = originals.evidence().exposures * recipe.is_about_light
+    opinion = None if prompt is None else fit_opinion(name, originals, prompt)
+    if opinion:
+        labels = _taught(name, samples, labels, terms(opinion[1], exposures))
+    elif recipe.presumed and (unknown := (labels < 0) & samples.is_original).any():
+        first, _ = _scene_task(name, samples, labels, weights, backend_name).fit()
+        unknown[unknown] = first.judge(samples[unknown].features()).posteriors[1] <= recipe.benefit_of_doubt
+        labels[unknown], weights[unknown] = 0, recipe.presumed
+    if recipe.is_about_light:
+        labels[(samples.treatment == Treatment.AGED) & (labels == 1)] = -1
+    head, unseen = _scene_task(name, samples, labels, weights, backend_name).fit()
+    if not opinion and not exposures.any():
+        return head, Calibration.neutral()
+
+    # Calibrated on the photos as they came, in their own proportions.
+    known = labels[samples.is_original] >= 0
+    inputs = terms(unseen.log_odds[samples.is_original[labels >= 0]], exposures[known])
+    truth = labels[samples.is_original][known]
+    before = _logistic(inputs, truth)
+    if not opinion:
+        return head, replace(Calibration.neutral(), before=before, after=before)
+    after = _logistic(np.c_[inputs, opinion[1][known]], truth)
+    return head, Calibration(before, after[:-1], after[-1] * opinion[0])
+
+
+def _scene_task(name: str, samples: Samples, labels: Array, weights: Array, backend_name: str) -> Task:
+    recipe, spans, known = RECIPES[name], shipped_basis(backend_name).spans(), labels >= 0
+    features = samples[known].features()
     emphasis = np.full(features.shape[1], recipe.whole, float)
     emphasis[spans["traits"]] *= recipe.traits
     if name in REGIONS:
         emphasis[spans[name]] = 5
-    weights = np.where(used.kind == "plain", 1, 0.5)
-    task = Task(features, labels[labels >= 0], weights, used.photo, emphasis, 0.005, recipe.evenness)
+    return Task(features, labels[known], weights[known], samples.group[known], emphasis, 0.005, recipe.evenness)
 
-    others = samples[(labels < 0) & plain & (samples.quarters <= 0)]
-    if not recipe.presumed or not len(others.photo):
-        return task
-    others = others[task.fit().judge(others.features()).posteriors[1] <= recipe.benefit_of_doubt]
-    return replace(
-        task,
-        features=np.concatenate([features, others.features().reshape(-1, features.shape[1])]),
-        labels=np.pad(task.labels, (0, len(others.photo))),
-        weights=np.pad(weights, (0, len(others.photo)), constant_values=recipe.presumed),
-        photos=np.concatenate([used.photo, others.photo]),
-    )
+
+def _taught(name: str, samples: Samples, labels: Array, inputs: Array) -> Array:
+    """The labels, with the empty ones filled where the teacher is sure. `inputs` are its terms for each original."""
+    own = labels[samples.is_original]
+    chances = sigmoid(inputs @ _logistic(inputs[own >= 0], own[own >= 0]))
+    sure = np.select([own >= 0, chances >= TEACHER_SURE, chances <= 1 - TEACHER_SURE], [own, 1, 0], -1)
+    # A crop may cut a region away, so only a kind of scene carries over to a photo's variations.
+    varied = (samples.quarters == 0) & (name not in REGIONS)
+    by_photo = sure[np.searchsorted(samples.photo[samples.is_original], samples.photo)]
+    return np.where((labels < 0) & (samples.is_original | varied), by_photo, labels)
+
+
+def _logistic(inputs: Array, labels: Array) -> Floats:
+    """The weights of a logistic regression. The penalty keeps them finite where the classes do not overlap."""
+    constant = np.ptp(inputs, axis=0) == 0
+    model = LogisticRegression(max_iter=300, solver="newton-cholesky").fit(inputs[:, ~constant], labels)
+    weights = np.zeros(inputs.shape[1], np.float32)
+    weights[~constant], weights[1] = model.coef_[0], model.intercept_[0]
+    return weights
 
 
 def cell_task(name: str, samples: Samples) -> Task | None:
@@ -134,25 +180,30 @@ def cell_task(name: str, samples: Samples) -> Task | None:
     return Task(features, labels, weights / weights.mean(), samples.photo[view], emphasis, 0.1, evenness=0.2)
 
 
-def train(backend_name: str, samples: Samples) -> tuple[Model, list[str], list[str]]:
-    """A model; the heads trained for it; and those with too few samples, which it takes from the shipped model."""
-    samples = samples[~samples.held_out]
-    orienter = fit_orienter(samples)
-    scenes = {name: _fit(scene_task(name, samples, backend_name)) for name in HEADS}
-    cells = {name: _fit(cell_task(name, samples)) for name in REGIONS}
-    made = {"orientation": orienter, **{name: scenes[name] for name in LABELLED}}
+def train(
+    backend_name: str, samples: Samples, prompts: Mapping[str, Floats], only: Collection[str] | None = None
+) -> tuple[Model, list[str], list[str]]:
+    """A model; the heads trained for it; and the others, which it takes from the shipped model.
+
+    `prompts` are the teacher's, if there is one. `only` names the heads to train, and leaves the cell detectors out.
+    """
+    samples, wanted = samples[~samples.held_out], (ORIENTATION, *HEADS) if only is None else only
+    orienter = fit_orienter(samples) if ORIENTATION in wanted else None
+    scenes = {name: fit_scene_head(name, samples, backend_name, prompts.get(name)) for name in HEADS if name in wanted}
+    cells = [task.fit()[0] if only is None and (task := cell_task(name, samples)) else None for name in REGIONS]
     shipped = cache(lambda: Model.shipped(backend_name))
+    pairs = [
+        scenes.get(name) or (shipped().head(name), picked(shipped().calibration, k)) for k, name in enumerate(HEADS)
+    ]
     model = Model(
         backend_name,
         orienter or shipped().orientation,
-        stacked([head or shipped().head(name) for name, head in scenes.items()]),
-        stacked([head or picked(shipped().cells, k) for k, head in enumerate(cells.values())]),
+        stacked([head for head, _ in pairs]),
+        stacked([head or picked(shipped().cells, k) for k, head in enumerate(cells)]),
+        stacked([calibration for _, calibration in pairs]),
     )
+    made = {ORIENTATION: orienter, **{name: scenes.get(name) for name in LABELLED}}
     return model, [name for name in made if made[name]], [name for name in made if not made[name]]
-
-
-def _fit(task: Task | None) -> Head | None:
-    return task.fit() if task else None
 
 
 def _enough(labels: Array, photos: Array) -> bool:

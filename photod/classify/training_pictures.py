@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from enum import StrEnum
 
 import cv2
 import numpy as np
@@ -11,60 +11,75 @@ from PIL import Image
 from photod.classify import generated
 from photod.classify.labels import MASKED, Labelled
 from photod.classify.tags import CHOICES, NOT_PHOTOS, SCENES
-from photod.classify.variation import varied
+from photod.classify.variation import Tone, aged, reframed
 from photod.errors import PhotodError, UnreadablePhoto
 from photod.features.description import GRID, REGIONS, Floats, Pixels, turned
-from photod.media.read import read_photo
+from photod.media.read import Photo, read_photo
 
 UNKNOWN_PIXEL = 255
 PHOTO = dict.fromkeys(NOT_PHOTOS, 0)
 GENERATED_CYCLE = 8  # of every eight photos, three bring a page, a blank frame or lettering along
 
-Kind = Literal["plain", "varied", "generated"]
+
+class Treatment(StrEnum):
+    PLAIN = "plain"
+    REFRAMED = "reframed"
+    AGED = "aged"
+    GENERATED = "generated"
 
 
 @dataclass(frozen=True)
 class TrainingPicture:
     pixels: Pixels
-    kind: Kind
+    treatment: Treatment
     quarters: int | None  # clockwise of upright, where that is known
     labels: dict[str, int] = field(default_factory=dict)
     cover: dict[str, Floats] = field(default_factory=dict)  # by region: the share of each cell, NaN where unknown
 
 
-def views(row: Labelled) -> Iterator[TrainingPicture]:
+def read_labelled(row: Labelled) -> Photo:
     try:
-        pixels = read_photo(row.photo).pixels
+        return read_photo(row.photo)
     except UnreadablePhoto as error:
         raise PhotodError(f"cannot train on {row.photo}: {error}") from error
+
+
+def training_pictures(row: Labelled, pixels: Pixels) -> Iterator[TrainingPicture]:
+    """The photo as it is comes first."""
     labels = {**_implied(row.labels), **row.labels, **PHOTO}
-    yield TrainingPicture(pixels, "plain", 0 if row.upright else None, labels, _cover(row))
+    yield TrainingPicture(pixels, Treatment.PLAIN, 0 if row.upright else None, labels, _cover(row))
     if row.upright:
-        yield from (TrainingPicture(turned(pixels, 90 * quarters), "plain", quarters) for quarters in (1, 2, 3))
+        for quarters in (1, 2, 3):
+            yield TrainingPicture(turned(pixels, 90 * quarters), Treatment.PLAIN, quarters)
     if row.held_out:
         return
     if row.upright:
-        other, quarters = varied(pixels, np.random.default_rng(row.number)), (row.number + 1) % 3 + 1
         # A crop may cut a region away, but hardly changes the kind of scene.
-        yield TrainingPicture(
-            other, "varied", 0, {head: label for head, label in labels.items() if head not in REGIONS}
-        )
-        yield TrainingPicture(turned(other, 90 * quarters), "varied", quarters, PHOTO if row.number % 4 == 0 else {})
+        yield from _variations(row, pixels, {head: label for head, label in labels.items() if head not in REGIONS})
     yield from _generated(row, pixels)
+
+
+def _variations(row: Labelled, pixels: Pixels, labels: dict[str, int]) -> Iterator[TrainingPicture]:
+    rng = np.random.default_rng(row.number)
+    yield TrainingPicture(reframed(pixels, rng), Treatment.REFRAMED, 0, labels)
+    tone, quarters = list(Tone)[rng.integers(len(Tone))], int(rng.integers(4))
+    old = aged(reframed(pixels, rng) if rng.random() < 0.5 else pixels, tone, rng.random() < 0.5, rng)
+    yield TrainingPicture(turned(old, 90 * quarters), Treatment.AGED, quarters, PHOTO if quarters else labels)
 
 
 def _generated(row: Labelled, pixels: Pixels) -> Iterator[TrainingPicture]:
     rng, turn = np.random.default_rng([row.number, 1]), row.number % GENERATED_CYCLE
     if turn == 0:
         sideways = int(rng.choice([0, 90, 180, 270], p=[0.79, 0.07, 0.07, 0.07]))
-        yield TrainingPicture(turned(generated.page(pixels, rng), sideways), "generated", None, {"page": 1, "blank": 0})
+        page = turned(generated.page(pixels, rng), sideways)
+        yield TrainingPicture(page, Treatment.GENERATED, None, {"page": 1, "blank": 0})
     elif turn == 1:
-        yield TrainingPicture(generated.blank(rng), "generated", None, {"page": 0, "blank": 1})
+        yield TrainingPicture(generated.blank(rng), Treatment.GENERATED, None, {"page": 0, "blank": 1})
     elif turn == 2 and min(pixels.shape[:2]) >= 100:
         picture, mask = generated.lettered(pixels, rng)
         share = _by_cell(mask)
         cover = share if row.labels.get("text") == 0 else np.where(share > 0.5, share, np.nan)
-        yield TrainingPicture(picture, "generated", None, {"text": 1, **PHOTO}, {"text": cover})
+        yield TrainingPicture(picture, Treatment.GENERATED, None, {"text": 1, **PHOTO}, {"text": cover})
 
 
 def _implied(labels: dict[str, int]) -> dict[str, int]:

@@ -1,17 +1,18 @@
 """How well heads do on photos that they were not trained on."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from photod.classify.calibration import Evidence
 from photod.classify.model import Model
 from photod.classify.orientation import Orienter, Policy, orient, policy_for
 from photod.classify.samples import Samples
-from photod.classify.tags import CHOICES, CONFIDENCE, HEADS, LABELLED
-from photod.classify.training import fit_orienter, scene_task
+from photod.classify.tags import CHOICES, CONFIDENCE, HEADS, LABELLED, ORIENTATION
+from photod.classify.training import train
+from photod.features.description import Floats
 from photod.learn.codebook import Array
-from photod.learn.head import Head
 
 
 @dataclass(frozen=True)
@@ -25,59 +26,68 @@ class Score:
     wrong: float
 
 
-def scores_by_source(backend_name: str, samples: Samples, source: str) -> Iterator[Score]:
+def scores_by_source(
+    backend_name: str, samples: Samples, prompts: Mapping[str, Floats], source: str
+) -> Iterator[Score]:
     """Train without one source and judge on it. Heads that cannot be trained without it are passed over."""
-    samples = samples[~samples.held_out]
-    rest, own = samples[samples.source != source], samples[(samples.source == source) & (samples.kind == "plain")]
-    if (own.quarters >= 0).any() and (orienter := fit_orienter(rest)):
-        yield from _orientation_scores(backend_name, orienter, own, source)
-    for name in LABELLED:
-        if (own.label(name) >= 0).any() and (task := scene_task(name, rest, backend_name)):
-            yield _tag_score(name, task.fit(), own, source)
+    own = samples[(samples.source == source) & samples.is_plain & ~samples.held_out]
+    model, trained, _ = train(backend_name, samples[samples.source != source], prompts, _labelled_heads(own))
+    return _scores(model, trained, own, source)
 
 
 def held_out_scores(model: Model, samples: Samples) -> Iterator[Score]:
     own = samples[samples.held_out]
-    if (own.quarters >= 0).any():
-        yield from _orientation_scores(model.backend_name, model.orientation, own, "(test split)")
-    for name in LABELLED:
-        if (own.label(name) >= 0).any():
-            yield _tag_score(name, model.head(name), own, "(test split)")
+    return _scores(model, _labelled_heads(own), own, "(test split)")
+
+
+def _labelled_heads(samples: Samples) -> list[str]:
+    labels = {ORIENTATION: samples.quarters} | {name: samples.label(name) for name in LABELLED}
+    return [name for name in labels if (labels[name] >= 0).any()]
+
+
+def _scores(model: Model, heads: Collection[str], samples: Samples, left_out: str) -> Iterator[Score]:
+    for name in heads:
+        if name == ORIENTATION:
+            yield from _orientation_scores(model, samples, left_out)
+        else:
+            yield _tag_score(name, model, samples, left_out)
 
 
 def cascade(scores: Array, policy: Policy) -> tuple[Array, Array]:
-    """From (photos, 4 views, 4) scores, for each photo and way it may lie: the turn chosen and the looks taken."""
+    """From (photos, 4 turns, 4) scores, for each photo and way it may lie: the turn chosen and the passes taken."""
     results = []
-    for views in scores:
+    for turns in scores:
         for lying in range(4):
-            looks: list[int] = []
+            passes: list[int] = []
 
-            def look(quarters: int, views: Array = views, lying: int = lying, looks: list[int] = looks) -> Array:
-                looks.append(quarters)
-                return views[(lying + quarters) % 4]
+            def scores_at(quarters: int, turns: Array = turns, lying: int = lying, passes: list[int] = passes) -> Array:
+                passes.append(quarters)
+                return turns[(lying + quarters) % 4]
 
-            results.append((orient(look, policy)[0], len(looks)))
+            results.append((orient(scores_at, policy)[0], len(passes)))
     chosen, taken = np.array(results).T.reshape(2, -1, 4)
     return chosen, taken
 
 
 def turn_scores(orienter: Orienter, samples: Samples) -> Array:
-    """(photos, 4 views, 4) for the photos that are known to be upright."""
-    views = samples[(samples.quarters >= 0) & (samples.kind == "plain")]
-    return np.array([orienter.scores(layout) for layout in views.layout]).reshape(-1, 4, 4)
+    """(photos, 4 turns, 4) for the photos that are known to be upright."""
+    turns = samples[(samples.quarters >= 0) & samples.is_plain]
+    return np.array([orienter.scores(layout) for layout in turns.layout]).reshape(-1, 4, 4)
 
 
-def _orientation_scores(backend_name: str, orienter: Orienter, samples: Samples, left_out: str) -> Iterator[Score]:
-    chosen, _ = cascade(turn_scores(orienter, samples), policy_for(backend_name, camera_oriented=False))
+def _orientation_scores(model: Model, samples: Samples, left_out: str) -> Iterator[Score]:
+    chosen, _ = cascade(turn_scores(model.orientation, samples), policy_for(model.backend_name, None))
     right = (chosen + np.arange(4)) % 4 == 0
     wrong = ~right & (chosen != 0)
     for name, lying in (("orientation, upright", slice(1)), ("orientation, turned", slice(1, 4))):
         yield Score(name, left_out, len(chosen), _percent(right[:, lying].mean()), _percent(wrong[:, lying].mean()))
 
 
-def _tag_score(name: str, head: Head, samples: Samples, left_out: str) -> Score:
+def _tag_score(name: str, model: Model, samples: Samples, left_out: str) -> Score:
+    """As after a scan, without the second opinion."""
     known = samples[samples.label(name) >= 0]
-    labels, decided = known.label(name), head.judge(known.features()).decisions(CONFIDENCE[HEADS.index(name), 0])
+    prediction = model.predict(known.features(), Evidence.of(list(known.metadata)))
+    labels, decided = known.label(name), prediction.decisions(CONFIDENCE)[HEADS.index(name)]
     decided = decided if name in CHOICES else decided.clip(0)
     right, wrong = (
         np.mean([(decided[labels == label] == label ^ flip).mean() for label in np.unique(labels)]) for flip in (0, 1)

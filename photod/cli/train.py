@@ -15,16 +15,17 @@ from photod.ui.progress import progress_bar
 @click.option("--to", "target", type=ANY_PATH, default="heads.npz", show_default=True, help="The file to write.")
 @click.option("--features", type=click.Choice(FEATURE_SETS), help="The features that the heads are for.")
 @click.option("--quick", is_flag=True, help="Skip the validation, which trains again without each source.")
+@click.option("--teacher", is_flag=True, help="Let SigLIP fill empty labels, and give a second opinion after `index`.")
 @with_output
 @with_config
-def command(config: Config, labels: Path, target: Path, quick: bool, output: str) -> None:
+def command(config: Config, labels: Path, target: Path, quick: bool, teacher: bool, output: str) -> None:
     """Train the orientation and tag heads on labelled photos.
 
     LABELS is a labels.csv beside a photos/ folder, or the folder that holds both. Prints the accuracy with each source
     left out in turn. The heads take effect once the config's `heads` names their file.
     """
     with progress_bar("Training") as show:
-        done = Library.train(labels, target, config=config, validate=not quick, progress=show)
+        done = Library.train(labels, target, config=config, validate=not quick, teacher=teacher, progress=show)
     write_rows(map(vars, done.scores), done.columns, output)
     if not done.scores and not quick:
         click.echo("No accuracy to show: that needs photos from several sources, or a test split.", err=True)

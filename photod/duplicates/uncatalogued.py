@@ -13,7 +13,7 @@ from photod.media.read import read_photo
 def read_for_comparison(path: Path, backend: Backend, model: Model) -> ComparedPicture:
     """What a scan would record of this file, taking its clock at its word."""
     photo = read_photo(path)
-    analysis = analyse(photo.pixels, photo.metadata.camera_oriented, backend, model)
+    analysis = analyse(photo.pixels, photo.metadata, backend, model)
     code = fingerprint(photo.pixels, analysis.signature)
     trusted = photo.metadata.taken_at is not None
     return ComparedPicture(photo.sha256, path, photo.metadata, analysis.rotation, analysis.signature, code, trusted)

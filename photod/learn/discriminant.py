@@ -11,6 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from photod.learn.codebook import Array
 from photod.learn.head import Projection
+from photod.learn.records import stacked
 
 FOLDS = 4
 SPARE_WIDTH = 0.3  # of an unsupervised dimension, where a class is 1 wide along a supervised one
@@ -25,7 +26,7 @@ def balanced(labels: Array, weights: Array, power: float = 1) -> Array:
 def linear_scores(features: Array, labels: Array, weights: Array, freedom: float) -> Projection:
     """Logistic regression with classes weighed alike, as one dimension fewer than there are classes."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = LogisticRegression(C=freedom, tol=3e-4, max_iter=150)
+        model = LogisticRegression(alpha=1 / freedom, tol=3e-4, max_iter=150)
         model.fit(features, labels, sample_weight=balanced(labels, weights))
     classes = len(model.classes_)
     contrasts = np.linalg.svd(np.ones((1, classes)))[2][1:] if classes > 2 else np.ones((1, 1))
@@ -45,6 +46,24 @@ def cluster_features(features: Array, count: int) -> Array:
     return (members / np.maximum(members.sum(axis=1, keepdims=True), 1)).astype(np.float32)
 
 
+def standardiser(features: Array, emphasis: Array) -> tuple[Array, Array]:
+    """The centre and the factor that give each feature a mean of 0 and a deviation of its emphasis."""
+    spread = features.std(axis=0)
+    return features.mean(axis=0), (emphasis * (spread > 1e-6) / np.maximum(spread, 1e-6)).astype(np.float32)
+
+
+def cross_validated_scores(
+    features: Array, labels: Array, weights: Array, groups: Array, freedom: float
+) -> tuple[Projection, Array]:
+    """The mean of `linear_scores` over folds, and the samples' (n, dimensions) scores by fits without their group."""
+    placed, fits = np.zeros((len(labels), labels.max()), np.float32), []
+    for seen, unseen in StratifiedGroupKFold(FOLDS).split(features, labels, groups):
+        fits.append(linear_scores(features[seen], labels[seen], weights[seen], freedom))
+        placed[unseen] = fits[-1](features[unseen]).T
+    every = stacked(fits)
+    return Projection(every.matrix.mean(axis=0), every.offset.mean(axis=0)), placed
+
+
 def fit_projection(
     features: Array, labels: Array, weights: Array, groups: Array, *, spare: int, freedom: float, emphasis: Array
 ) -> tuple[Projection, Array]:
@@ -53,21 +72,16 @@ def fit_projection(
     Also returns the samples as (n, dimensions) points, each placed by a fit that never saw its group. They scatter
     as new samples will, so densities and confidences learnt from them are not too bold.
     """
-    centre, spread = features.mean(axis=0), features.std(axis=0)
-    scale = (emphasis * (spread > 1e-6) / np.maximum(spread, 1e-6)).astype(np.float32)
+    centre, scale = standardiser(features, emphasis)
     standard = (features - centre) * scale
-    placed, fits = np.zeros((len(labels), labels.max()), np.float32), []
-    for seen, unseen in StratifiedGroupKFold(FOLDS).split(standard, labels, groups):
-        fits.append(linear_scores(standard[seen], labels[seen], weights[seen], freedom))
-        placed[unseen] = fits[-1](standard[unseen]).T
-
+    linear, placed = cross_validated_scores(standard, labels, weights, groups, freedom)
     means = np.stack([placed[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
     width = (placed - means[labels]).std() + 1e-6
     # What the supervised dimensions explain is taken out, or the densities would count it twice.
     others = standard - (placed - placed.mean(axis=0)) @ np.linalg.lstsq(placed - placed.mean(axis=0), standard)[0]
     axes = principal_axes(others[:: 1 + len(others) // 4000], spare)
     axes *= SPARE_WIDTH / ((standard @ axes.T).std(axis=0)[:, None] + 1e-6)
-    matrix = np.concatenate([np.mean([fit.matrix for fit in fits], axis=0) / width, axes]) * scale
-    offset = np.pad(np.mean([fit.offset for fit in fits], axis=0) / width, (0, spare)) - matrix @ centre
+    matrix = np.concatenate([linear.matrix / width, axes]) * scale
+    offset = np.pad(linear.offset / width, (0, spare)) - matrix @ centre
     points = np.concatenate([placed / width, standard @ axes.T], axis=1)
     return Projection(matrix.astype(np.float32), offset.astype(np.float32)), points

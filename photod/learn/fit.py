@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from photod.learn.codebook import Array, softmax
 from photod.learn.discriminant import balanced, fit_projection
-from photod.learn.head import Head, Projection, Rejection, weigh
+from photod.learn.head import Head, Prediction, Projection, Rejection, weigh
 from photod.learn.lvq import learn_codebooks, update_codebook
 from photod.learn.records import picked, stacked
 
@@ -27,10 +27,11 @@ def fit_head(
     spare: int = 7,
     slots: int = 6,
     bags: int = 3,
-) -> Head:
-    """`features` is (n, features); `labels` run from 0, with at least four groups in each class.
+) -> tuple[Head, Prediction]:
+    """A head, and what it makes of each sample when its projection has not seen the sample's group.
 
-    Samples of one group, such as views of one photo, are never used to judge each other. `emphasis` scales each
+    `features` is (n, features); `labels` run from 0, with at least four groups in each class.
+    Samples of one group, such as turns of one photo, are never used to judge each other. `emphasis` scales each
     standardised feature, and `freedom` is the inverse of the projection's penalty. `evenness` moves the priors
     from the samples' own (0) to equal ones (1).
     """
@@ -40,7 +41,8 @@ def fit_head(
     projection, points = fit_projection(
         features, labels, weights, groups, spare=spare, freedom=freedom, emphasis=emphasis
     )
-    return fit_points(projection, points, labels, weights, evenness=evenness, slots=slots, bags=bags)
+    head = fit_points(projection, points, labels, weights, evenness=evenness, slots=slots, bags=bags)
+    return head, head.judge_points(points.T)
 
 
 def fit_points(

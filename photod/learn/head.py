@@ -37,6 +37,11 @@ class Prediction:
         return softmax(self.scores, axis=-2)
 
     @property
+    def log_odds(self) -> Array:
+        """(..., n): of the second class against the first."""
+        return self.scores[..., 1, :] - self.scores[..., 0, :]
+
+    @property
     def firmness(self) -> Array:
         """(..., n): the best class's log-odds less the local caution. Reject the least firm samples first."""
         best = np.clip(self.posteriors.max(axis=-2), 1e-6, 1 - 1e-6)

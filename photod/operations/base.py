@@ -279,9 +279,10 @@ class BaseLibrary:
         *,
         config: Config | None = None,
         validate: bool = True,
+        teacher: bool = False,
         progress: Progress = silent,
     ) -> Trained:
         """Train heads on labelled photos and write them to a file. It needs no open library."""
         from photod.operations.training import train
 
-        return train(config or load_config(), Path(labels), real_path(target), validate, progress)
+        return train(config or load_config(), Path(labels), real_path(target), validate, teacher, progress)

@@ -9,11 +9,14 @@ from photod.classify import training
 from photod.classify.labels import read_labels
 from photod.classify.model import Model
 from photod.classify.samples import samples_of
+from photod.classify.teacher import prompt_directions
 from photod.classify.training import FEWEST
 from photod.classify.validation import Score, held_out_scores, scores_by_source
 from photod.config import Config
 from photod.errors import PhotodError
 from photod.features.backends import open_backend
+from photod.features.siglip import PictureTower, TextTower
+from photod.features.weights import siglip_files
 from photod.progress import Progress, tracked
 
 
@@ -24,11 +27,15 @@ class Trained:
     columns = tuple(field.name for field in fields(Score))
 
 
-def train(config: Config, labels: Path, target: Path, validate: bool, progress: Progress) -> Trained:
+def train(config: Config, labels: Path, target: Path, validate: bool, teacher: bool, progress: Progress) -> Trained:
     rows, features = read_labels(labels), config.features or "network"
     _check_target(target)
-    samples = samples_of(tracked(rows, progress), open_backend(features, config.model_folder))
-    model, trained, kept = training.train(features, samples)
+    embed, prompts = None, {}
+    if teacher:
+        files = siglip_files(config.model_folder)
+        prompts, embed = prompt_directions(TextTower(files).embed), PictureTower(files).embed
+    samples = samples_of(tracked(rows, progress), open_backend(features, config.model_folder), embed)
+    model, trained, kept = training.train(features, samples, prompts)
     if not trained:
         raise PhotodError(
             f"too few labels to train anything: orientation needs {FEWEST} upright photos, and a tag needs {FEWEST} "
@@ -38,7 +45,8 @@ def train(config: Config, labels: Path, target: Path, validate: bool, progress: 
         (Path(scratch) / target.name).write_bytes(model.to_bytes())
         (Path(scratch) / target.name).replace(target)
     sources = sorted({row.source for row in rows if not row.held_out}) if validate else []
-    scores = [score for each in tracked(sources, progress) for score in scores_by_source(features, samples, each)]
+    by_source = (scores_by_source(features, samples, prompts, source) for source in tracked(sources, progress))
+    scores = [score for each in by_source for score in each]
     return Trained(sorted([*scores, *held_out_scores(model, samples)], key=lambda score: score.head), list(kept))
 
 

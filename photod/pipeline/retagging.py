@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from photod.catalog import model_versions, pending, retag_jobs, taught
+from photod.catalog import model_versions, pending, pictures, retag_jobs, taught
 from photod.catalog.database import Catalog
 from photod.catalog.pending import Stage
 from photod.catalog.retag_jobs import Batch, RetagJob
+from photod.classify.calibration import Evidence
 from photod.classify.model import Model
 from photod.classify.taught.rules import Rule, rule_from_bytes
 from photod.config import Config
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.features.signature import Signature
-from photod.pipeline.models import adopt_models
+from photod.features.word_embedding import word_embeddings_from
+from photod.pipeline.models import adopt_models, current_setup
 from photod.progress import Progress, silent
 
 NEAR_MISS = 0.2
@@ -19,7 +21,7 @@ _SUMMARIES, _GRIDS = 2048, 128  # in a batch
 
 
 def retag(catalog: Catalog, config: Config, progress: Progress = silent) -> None:
-    """Do the passes that are owed. Features are judged outside transactions, so other writers get their turn."""
+    """Do the jobs that are owed. Features are judged outside transactions, so other writers get their turn."""
     while step := retag_jobs.owed(catalog):
         if step.tag != retag_jobs.MODELS:
             _apply_taught(catalog, step, progress)
@@ -33,9 +35,23 @@ def retag(catalog: Catalog, config: Config, progress: Progress = silent) -> None
 
 def _retag_indexed(catalog: Catalog, config: Config, batch: Batch) -> None:
     """Judge pictures again now that they have a word embedding."""
+    model = Model.from_bytes(current_setup(catalog, config).heads)
+    retag_jobs.write_tags(catalog, batch.picture_ids, _built_in_tags(catalog, model, batch))
     for tag in taught.libraries(catalog) if batch.picture_ids else ():
         if (stored := taught.rule(catalog, tag)) and not (rule := rule_from_bytes(stored)).needs_grid:
             _write_taught(catalog, tag, _chances(rule, batch))
+
+
+def evidence_of(catalog: Catalog, batch: Batch) -> Evidence:
+    """The pictures' exposure settings, and the word embeddings of those that are indexed."""
+    known = pictures.load(catalog, batch.picture_ids)
+    embeddings = [word_embeddings_from([stored])[0] if stored else None for stored in batch.word_embeddings]
+    return Evidence.of([known[picture_id].metadata for picture_id in batch.picture_ids], embeddings)
+
+
+def _built_in_tags(catalog: Catalog, model: Model, batch: Batch) -> retag_jobs.Tags:
+    found = zip(batch.picture_ids, model.tags(_signatures(batch), evidence_of(catalog, batch)), strict=True)
+    return {(picture_id, tag): chance for picture_id, tags in found for tag, chance in tags.items()}
 
 
 def _chances(rule: Rule, batch: Batch) -> dict[int, float]:
@@ -68,8 +84,7 @@ def _apply_models(catalog: Catalog, config: Config, step: RetagJob, progress: Pr
     setup, name = adopt_models(catalog, config)
     model, decision = Model.from_bytes(setup.heads), RetakeClassifier.from_bytes(setup.decision)
     for batch in retag_jobs.batches(catalog, step.serial, _SUMMARIES):
-        found = zip(batch.picture_ids, model.tags(_signatures(batch)), strict=True)
-        given = {(picture_id, tag): chance for picture_id, tags in found for tag, chance in tags.items()}
+        given = _built_in_tags(catalog, model, batch)
         with catalog.transaction():
             if not retag_jobs.advance(catalog, step, batch.last_serial):
                 return model_versions.in_force(catalog) == name

@@ -11,14 +11,14 @@ from photod.catalog import model_versions, retag_jobs
 from photod.catalog.database import Catalog
 from photod.classify.model import Model
 from photod.classify.retraining.trial import HeadSamples, Learner, Trial, try_update
-from photod.classify.tags import LABELLED
+from photod.classify.tags import LABELLED, ORIENTATION
 from photod.config import Config
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import PhotodError
 from photod.features.signature import features_from
 from photod.learn.codebook import Array
 from photod.pipeline.models import adopt_models, origin_of, original_setup
-from photod.pipeline.samples import ORIENTATION, RETAKES, Sample, gather_samples
+from photod.pipeline.samples import RETAKES, Sample, gather_samples
 from photod.pipeline.tasks import Setup
 
 LIBRARY = 300  # unlabelled photos whose tags an update tries not to disturb
@@ -45,8 +45,8 @@ def retrain(catalog: Catalog, config: Config) -> Retrained | None:
     library = features_from([summary for summary, _ in retag_jobs.sample(catalog, LIBRARY)])
     first, judges, trials = _judges(original), _judges(current), []
     for head, own in samples.items():
-        lesson = _lesson(own, set(learned.get(head, ())))
-        if tried := try_update(head, _learner(head, first[head], lesson, library), judges[head], lesson):
+        arrays = _as_arrays(own, set(learned.get(head, ())))
+        if tried := try_update(head, _learner(head, first[head], arrays, library), judges[head], arrays):
             trials.append(tried[0])
             judges[head] = tried[1] if tried[0].accepted else judges[head]
 
@@ -73,7 +73,7 @@ def roll_back(catalog: Catalog, config: Config) -> tuple[int, int | None]:
     return withdrawn, active.id if active else None
 
 
-def decision_learner(original: RetakeClassifier) -> Learner[RetakeClassifier]:
+def retake_learner(original: RetakeClassifier) -> Learner[RetakeClassifier]:
     # The posterior's precision holds the moments of the training pairs that were close calls. They stand in for them.
     moments = original.precision / original.precision[-1, -1]
     mean = moments[-1, :-1]
@@ -81,17 +81,17 @@ def decision_learner(original: RetakeClassifier) -> Learner[RetakeClassifier]:
     pairs = drawn * original.scale + original.centre
     truth = original.probability(pairs)
 
-    def posteriors(decision: RetakeClassifier, measures: Array) -> Array:
-        chances = decision.probability(measures)
+    def posteriors(classifier: RetakeClassifier, measures: Array) -> Array:
+        chances = classifier.probability(measures)
         return np.stack([1 - chances, chances])
 
-    def general(decision: RetakeClassifier) -> float:
-        return 100 * float(np.where(decision.probability(pairs) >= 0.5, truth, 1 - truth).mean())
+    def general(classifier: RetakeClassifier) -> float:
+        return 100 * float(np.where(classifier.probability(pairs) >= 0.5, truth, 1 - truth).mean())
 
     return Learner(original, original.updated, posteriors, general, RETAKE_TOLERANCE)
 
 
-def _lesson(samples: list[Sample], learned: set[str]) -> HeadSamples:
+def _as_arrays(samples: list[Sample], learned: set[str]) -> HeadSamples:
     rows = ((sample.features, sample.label, sample.group, sample.key not in learned) for sample in samples)
     return HeadSamples(*map(np.array, zip(*rows, strict=True)))
 
@@ -111,11 +111,11 @@ def _assembled(setup: Setup, judges: dict[str, Any]) -> tuple[bytes, bytes]:
     return model.to_bytes(), judges[RETAKES].to_bytes()
 
 
-def _learner(head: str, original: Any, lesson: HeadSamples, library: Array) -> Learner[Any]:
+def _learner(head: str, original: Any, arrays: HeadSamples, library: Array) -> Learner[Any]:
     if head == RETAKES:
-        return decision_learner(original)
+        return retake_learner(original)
     from photod.classify.retraining.heads import head_learner  # loads scikit-learn
 
     if head == ORIENTATION or not len(library):  # no other photos have these features
-        library = lesson.features[:: 1 + len(lesson.labels) // LIBRARY]
+        library = arrays.features[:: 1 + len(arrays.labels) // LIBRARY, :-1]
     return head_learner(original, library)

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from photod.catalog import training_samples, user_tags
+from photod.catalog import retag_jobs, training_samples, user_tags
 from photod.catalog.database import Catalog
 from photod.classify.corrections import labels_of
 from photod.classify.model import Model
 from photod.classify.orientation import layout_of
-from photod.classify.tags import LABELLED, TAGS
+from photod.classify.retraining.trial import with_shift
+from photod.classify.tags import HEADS, LABELLED, ORIENTATION, TAGS
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import UnreadablePhoto
 from photod.features.backends import open_backend
@@ -22,13 +23,14 @@ from photod.features.signature import features_from
 from photod.learn.codebook import Array
 from photod.media.previews import Previews
 from photod.pipeline.models import origin_of
+from photod.pipeline.retagging import evidence_of
 from photod.pipeline.tasks import Setup
 
-ORIENTATION, RETAKES = "orientation", "retakes"
+RETAKES = "retakes"
 MOST_TAGGED = 200  # samples of each class of a head
 MOST_VERDICTS = 2000
 BY_USER, BY_CAMERA = 150, 40  # the newest photos of known orientation that are wanted as samples
-MOST_LOOKS = 100  # passes of the network in one run, since they are what takes time
+MOST_PASSES = 100  # of the network in one run, since they are what takes time
 MOST_LAYOUTS = 600
 
 
@@ -42,7 +44,7 @@ class Sample:
 
 def gather_samples(catalog: Catalog, original: Setup) -> dict[str, list[Sample]]:
     """By head, for those that have any."""
-    samples = _tagged(catalog)
+    samples = _tagged(catalog, Model.from_bytes(original.heads))
     samples[ORIENTATION] = list(_oriented(catalog, original))
     samples[RETAKES] = [
         Sample(f"{a} {b} {alike:d}", np.array(measures), int(alike), a)
@@ -53,13 +55,20 @@ def gather_samples(catalog: Catalog, original: Setup) -> dict[str, list[Sample]]
     return {head: own for head, own in samples.items() if own}
 
 
-def _tagged(catalog: Catalog) -> dict[str, list[Sample]]:
+def _tagged(catalog: Catalog, model: Model) -> dict[str, list[Sample]]:
+    """With what the exposure and the second opinion add to each score, so that their mistakes are learned from too."""
     said = user_tags.samples(catalog, TAGS, MOST_TAGGED)
-    summaries = training_samples.summaries(catalog, said)
+    batch = retag_jobs.batch_of(catalog, said)
+    if not batch.picture_ids:
+        return {}
+    features = features_from([summary for summary, _ in batch.features])
+    shifts = model.predict(features, evidence_of(catalog, batch)).log_odds - model.scenes.judge(features).log_odds
+    rows = {picture_id: row for row, picture_id in enumerate(batch.picture_ids)}
     found: dict[tuple[str, int], list[Sample]] = defaultdict(list)
-    for picture_id, features in zip(said, features_from([summaries[id_] for id_ in said]), strict=True):
+    for picture_id in filter(rows.__contains__, said):
         for head, label in labels_of(said[picture_id]).items():
-            found[head, label].append(Sample(f"{picture_id} {label}", features, label, picture_id))
+            own = with_shift(features[rows[picture_id]], shifts[HEADS.index(head), rows[picture_id]])
+            found[head, label].append(Sample(f"{picture_id} {label}", own, label, picture_id))
     return {head: found[head, 0][-MOST_TAGGED:] + found[head, 1][-MOST_TAGGED:] for head in LABELLED}
 
 
@@ -74,20 +83,20 @@ def _oriented(catalog: Catalog, original: Setup) -> Iterator[Sample]:
         if (picture_id, degrees) not in held
     ]
     if wanted:
-        training_samples.keep_layouts(catalog, origin, _looks(original, wanted), MOST_LAYOUTS)
+        training_samples.keep_layouts(catalog, origin, _layouts(original, wanted), MOST_LAYOUTS)
     for picture_id, degrees, upright, stored in training_samples.layouts(catalog, origin):
         label = (degrees - upright) // 90 % 4
-        features = np.frombuffer(stored, "<f2").astype(np.float32)
+        features = with_shift(np.frombuffer(stored, "<f2").astype(np.float32))
         yield Sample(f"{picture_id} {degrees} {label}", features, label, picture_id)
 
 
-def _looks(setup: Setup, wanted: list[tuple[int, str, str, int]]) -> list[tuple[int, int, bytes]]:
+def _layouts(setup: Setup, wanted: list[tuple[int, str, str, int]]) -> list[tuple[int, int, bytes]]:
     backend, previews = open_backend(setup.features, setup.model_folder), Previews(setup.preview_cache_mb)
-    orienter, looks = Model.from_bytes(setup.heads).orientation, []
+    orienter, layouts = Model.from_bytes(setup.heads).orientation, []
     for picture_id, sha256, path, degrees in wanted:
         with suppress(UnreadablePhoto):
             layout = layout_of(backend.describe(turned(previews.pixels(sha256, Path(path)), degrees)))
-            looks.append((picture_id, degrees, orienter.features(layout).astype("<f2").tobytes()))
-        if len(looks) == MOST_LOOKS:
+            layouts.append((picture_id, degrees, orienter.features(layout).astype("<f2").tobytes()))
+        if len(layouts) == MOST_PASSES:
             break
-    return looks
+    return layouts

@@ -69,7 +69,7 @@ class Worker:
             rotation = 0  # a video's frame is upright as its player shows it
         # Now, before the network's weights push the pixels out of the processor's cache.
         appearance = appearance_of(photo.pixels)
-        analysis = analyse(photo.pixels, photo.metadata.camera_oriented, self.backend, self.model, rotation)
+        analysis = analyse(photo.pixels, photo.metadata, self.backend, self.model, rotation)
         return PictureRecord(
             photo.sha256,
             photo.metadata,

@@ -12,7 +12,7 @@ from skimage import data
 
 from photod.classify.analysis import analyse
 from photod.classify.model import Model
-from photod.classify.orientation import CAMERA, UNKNOWN, orient
+from photod.classify.orientation import CAMERA, SCANNED, orient
 from photod.classify.picture import draw_regions
 from photod.classify.tags import OUTDOOR_ONLY
 from photod.errors import PhotodError
@@ -37,7 +37,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def run(backend, model):
-    return lambda image, camera=False, **rest: analyse(np.asarray(image), camera, backend, model, **rest)
+    return lambda image, metadata=None, **rest: analyse(np.asarray(image), metadata, backend, model, **rest)
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +127,7 @@ def test_regions_lie_where_the_things_are_and_are_drawn_there(model, upright):
     assert not changed[300:].any()
 
 
-@given(arrays(float, (4, 4), elements=st.floats(-15, 15)), st.sampled_from([UNKNOWN, CAMERA]))
+@given(arrays(float, (4, 4), elements=st.floats(-15, 15)), st.sampled_from([SCANNED, CAMERA]))
 def test_the_cascade_answers_with_a_turn_it_has_seen_and_looks_at_none_twice(scores, policy):
     looks = []
     quarters, chance = orient(lambda k: looks.append(k) or scores[k], policy)
@@ -138,7 +138,7 @@ def test_the_cascade_answers_with_a_turn_it_has_seen_and_looks_at_none_twice(sco
 
 @pytest.mark.parametrize(
     ("lying", "strength", "policy", "looked", "answer"),
-    [(0, 6, UNKNOWN, [0], 0), (1, 9, UNKNOWN, [0, 3], 3), (2, 4, CAMERA, [0], 0), (3, 12, CAMERA, [0, 1], 1)],
+    [(0, 6, SCANNED, [0], 0), (1, 9, SCANNED, [0, 3], 3), (2, 4, CAMERA, [0], 0), (3, 12, CAMERA, [0, 1], 1)],
 )
 def test_the_cascade_spends_a_second_look_only_on_the_likely_turn(lying, strength, policy, looked, answer):
     looks = []
@@ -148,7 +148,7 @@ def test_the_cascade_spends_a_second_look_only_on_the_likely_turn(lying, strengt
 
 def test_the_classic_features_run_through_the_same_code():
     backend, model, pixels = open_backend("classic", None), Model.shipped("classic"), np.asarray(photo("pagoda"))
-    analysis = analyse(pixels, False, backend, model)
+    analysis = analyse(pixels, None, backend, model)
     assert (model.backend_name, analysis.rotation) == ("classic", 0)
     assert {"outdoor", "sky"} <= set(analysis.tags)
     assert model.turns(backend.describe(turned(pixels, 180))).argmax() == 2

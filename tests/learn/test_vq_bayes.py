@@ -33,7 +33,7 @@ def plane_head(points, labels, bags=3):
 
 @pytest.fixture(scope="module")
 def head():
-    return fit_head(*two_classes(3000, 0), freedom=1)
+    return fit_head(*two_classes(3000, 0), freedom=1)[0]
 
 
 @pytest.mark.parametrize("count", [1, 2, 4])
@@ -68,7 +68,7 @@ def test_accuracy_is_near_the_bayes_limit_and_confidence_is_calibrated(head):
 
 
 def test_labels_that_are_noise_bring_no_confidence_even_with_more_features_than_samples():
-    noise = fit_head(*two_classes(200, 0, apart=0, features=400), freedom=1)
+    noise, _ = fit_head(*two_classes(200, 0, apart=0, features=400), freedom=1)
     assert np.median(noise.judge(two_classes(500, 1, apart=0, features=400)[0]).posteriors.max(axis=0)) < 0.65
 
 
@@ -112,7 +112,7 @@ def test_a_few_wrong_samples_do_not_undo_what_was_learnt(head):
 @settings(max_examples=10)
 @given(st.integers(0, 1000), st.integers(1, 9))
 def test_stacked_heads_judge_as_they_do_alone(head, seed, count):
-    other = fit_head(*two_classes(100, seed, apart=-3))
+    other, _ = fit_head(*two_classes(100, seed, apart=-3))
     samples, both = two_classes(count, seed)[0], from_arrays(Head, to_arrays(stacked([head, other])))
     for index, alone in enumerate((head, other)):
         np.testing.assert_allclose(both.judge(samples).posteriors[index], alone.judge(samples).posteriors, atol=1e-5)

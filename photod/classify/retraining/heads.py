@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from photod.classify.retraining.trial import Learner
+from photod.classify.retraining.trial import Learner, with_shift
 from photod.learn.codebook import Array, softmax
 from photod.learn.fit import update_head
 from photod.learn.head import Head, Projection
@@ -23,14 +23,14 @@ TOLERANCE = 0.75  # see `Learner`
 
 
 def head_learner(original: Head, library: Array) -> Learner[Head]:
-    """`library` holds the features of a sample of the household's photos."""
+    """`library` holds the features of a sample of the household's photos. Samples come `with_shift`."""
     points, classes, weights = picked(original.codebooks, 0).regenerate(np.random.default_rng(0))
     weights = weights / weights.sum() + weights / np.bincount(classes, weights)[classes] / len(original.priors)
     moves = _moves(original, points, weights)
 
     def update(features: Array, labels: Array, strength: float) -> Head:
         steered, trust = _steered(original, features, labels, library, FREEDOM * strength, moves)
-        return update_head(steered, features, labels, WEIGHT * strength * trust)
+        return update_head(steered, features[:, :-1], labels, WEIGHT * strength * trust)
 
     def general(head: Head) -> float:
         # Regenerated samples have no features to project. Each is displaced as far as some photo of the library is.
@@ -40,7 +40,14 @@ def head_learner(original: Head, library: Array) -> Learner[Head]:
             head.judge_points((points + shifts).T).scores.argmax(axis=0) == classes, weights=weights
         )
 
-    return Learner(original, update, lambda head, features: head.judge(features).posteriors, general, TOLERANCE)
+    return Learner(original, update, lambda head, features: softmax(_scores(head, features)).T, general, TOLERANCE)
+
+
+def _scores(head: Head, shifted: Array) -> Array:
+    """(n, classes)"""
+    scores = head.judge(shifted[:, :-1]).scores.T
+    scores[:, -1] += shifted[:, -1]
+    return scores
 
 
 def _moves(head: Head, points: Array, weights: Array) -> Array:
@@ -57,9 +64,10 @@ def _steered(
     head: Head, features: Array, labels: Array, library: Array, freedom: float, moves: Array
 ) -> tuple[Head, Array]:
     """A penalised logistic regression on what the head gets wrong, and how far each label is to be trusted."""
-    samples = np.concatenate([features, library])
+    shifted = np.concatenate([features, with_shift(library)])
+    samples = shifted[:, :-1]
     scale = 1 / (((samples**2).mean(axis=0) + 1e-9) * samples.shape[1])
-    kernel, scores = freedom * (samples * scale) @ samples.T, head.judge(samples).scores.T
+    kernel, scores = freedom * (samples * scale) @ samples.T, _scores(head, shifted)
     targets, count = softmax(scores), len(labels)
     told = np.eye(scores.shape[1])[labels]
     weights = np.repeat([1, ANCHOR], [count, len(library)])[:, None]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,8 +10,6 @@ from photod.learn.codebook import Array
 FOLDS = 4
 LEAST_GAIN = 2  # held-back samples. One may be luck, or a slip of the user's.
 STRENGTHS = (1, 0.4, 0.15)  # an update that forgets too much is tried again more gently
-
-Judge = TypeVar("Judge")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +50,19 @@ class Learner[Judge]:
     tolerance: float  # points of that which may be lost
 
 
+def with_shift(features: Array, shift: float = 0) -> Array:
+    """A head's features, followed by the log-odds that other evidence adds to its last class."""
+    return np.concatenate([features, np.full((*features.shape[:-1], 1), shift, features.dtype)], axis=-1)
+
+
 def try_update[Judge](
-    name: str, learner: Learner[Judge], current: Judge, lesson: HeadSamples
+    name: str, learner: Learner[Judge], current: Judge, samples: HeadSamples
 ) -> tuple[Trial, Judge] | None:
     """None where the model in force gets too few fresh samples wrong for an update to prove itself.
 
     Each fresh sample is judged by an update made without it. The update that is returned has seen them all.
     """
-    features, labels, fresh = lesson.features, lesson.labels, lesson.fresh
+    features, labels, fresh = samples.features, samples.labels, samples.fresh
     if not fresh.any():
         return None
     before = learner.posteriors(current, features[fresh])
@@ -73,9 +75,9 @@ def try_update[Judge](
             break
 
     after, folds = np.zeros((len(before), len(labels))), np.full(len(labels), -1)
-    folds[fresh] = np.unique(lesson.groups[fresh], return_inverse=True)[1] % FOLDS
+    folds[fresh] = np.unique(samples.groups[fresh], return_inverse=True)[1] % FOLDS
     for fold in range(folds.max() + 1):
-        seen = ~np.isin(lesson.groups, lesson.groups[folds == fold])
+        seen = ~np.isin(samples.groups, samples.groups[folds == fold])
         judge = learner.update(features[seen], labels[seen], strength) if seen.any() else learner.original
         after[:, folds == fold] = learner.posteriors(judge, features[folds == fold])
 
