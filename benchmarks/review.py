@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,11 +20,9 @@ from skimage import data
 from textual import events
 
 from photod.catalog.database import open_catalog
-from photod.catalog.selection import Scope
 from photod.config import Config
-from photod.ui.review.app import Review
-from photod.ui.review.queue import Queue
-from photod.ui.review.writer import ReviewWriter
+from photod.library import Library
+from photod.ui.review.app import ReviewScreen
 
 GROUPS = 45
 SCREENS = ((80, 24), (120, 40), (200, 50))
@@ -59,25 +56,23 @@ async def next_group_times(config, size):
     """From Enter until the frame that shows the next group has been turned into terminal codes."""
     times, drawn = [], []
 
-    class Timed(Review):
+    class Timed(ReviewScreen):
         def _display(self, screen, renderable):
             if renderable is not None:
                 size = len(renderable.render_segments(self.console))
                 drawn.append((size, time.perf_counter(), time.process_time()))
 
-    with open_catalog(config.catalog) as catalog, closing(ReviewWriter(config)) as writer:
-        queue = Queue(catalog, config, Scope("copy"))
-        with closing(queue):
-            app = Timed(catalog, config, queue, writer)
-            async with app.run_test(size=size):
-                await asyncio.sleep(1)
-                for _ in range(GROUPS // len(SCREENS) - 1):
-                    drawn.clear()
-                    wall, cpu = time.perf_counter(), time.process_time()
-                    app.post_message(events.Key("enter", "\r"))
-                    await asyncio.sleep(0.7)
-                    _, wall_then, cpu_then = max(drawn)  # the frame with the pictures in it
-                    times.append((wall_then - wall, cpu_then - cpu))
+    with Library.open(config=config) as library, library.review(kind="copy") as review:
+        app = Timed(review)
+        async with app.run_test(size=size):
+            await asyncio.sleep(1)
+            for _ in range(GROUPS // len(SCREENS) - 1):
+                drawn.clear()
+                wall, cpu = time.perf_counter(), time.process_time()
+                app.post_message(events.Key("enter", "\r"))
+                await asyncio.sleep(0.7)
+                _, wall_then, cpu_then = max(drawn)  # the frame with the pictures in it
+                times.append((wall_then - wall, cpu_then - cpu))
     return times
 
 

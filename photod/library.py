@@ -1,17 +1,22 @@
 """`Library`: the one way in, for the commands, the review screen, the web page and other programs."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
 
 from photod.config import Config
-from photod.operations.arguments import AnyPath, Paths
+from photod.operations.arguments import AnyPath, Paths, real_path, scope_of
 from photod.operations.base import BaseLibrary
 from photod.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from photod.actions.empty import Emptied, EmptyingPlan
     from photod.actions.importing import Imported
+    from photod.actions.review.state import Review
+    from photod.actions.trash import Restored, Trashed, TrashPlan
     from photod.actions.undo import Undone
     from photod.catalog.journal import Action
+    from photod.catalog.trash import TrashEntry
     from photod.filing.plan import ImportPlan
     from photod.service.unit import Unit
 
@@ -32,6 +37,50 @@ class Library(BaseLibrary):
         from photod.actions.importing import run_import
 
         return run_import(self.catalog, self.config, plan, move, progress)
+
+    def plan_trash(
+        self, under: AnyPath | None = None, *, merge: bool = False, progress: Progress = silent
+    ) -> TrashPlan:
+        """Which copies can go, and why the others cannot. With `merge`, their facts may go to the keepers' sidecars."""
+        from photod.actions.trash import plan_trash
+
+        return plan_trash(self.catalog, self.config, real_path(under) if under else None, merge, progress)
+
+    def trash(self, plan: TrashPlan, *, progress: Progress = silent) -> Trashed:
+        """Move a plan's copies to the trash. Each is examined once more."""
+        from photod.actions.trash import trash_planned
+
+        return trash_planned(self.catalog, self.config, plan, progress)
+
+    def trashed(self, under: AnyPath | None = None) -> list[TrashEntry]:
+        """What is in the trash, or has come to it from one folder."""
+        from photod.actions.trash import trash_contents
+
+        return trash_contents(self.catalog, self.config, real_path(under) if under else None)
+
+    def restore(self, path: AnyPath) -> Restored:
+        """Bring back the file or folder that was at a path. It is not offered for the trash again."""
+        from photod.actions.trash import restore
+
+        return restore(self.catalog, self.config, real_path(path))
+
+    def plan_emptying(self, under: AnyPath | None = None, *, progress: Progress = silent) -> EmptyingPlan:
+        """Which trashed files can be deleted, what is lost with those that a person picked, and which are spared."""
+        from photod.actions.empty import plan_emptying
+
+        return plan_emptying(self.catalog, self.config, real_path(under) if under else None, progress)
+
+    def empty_trash(self, plan: EmptyingPlan, *, progress: Progress = silent) -> Emptied:
+        """Delete a plan's files for good. Each is checked once more."""
+        from photod.actions.empty import empty_planned
+
+        return empty_planned(self.catalog, self.config, plan, progress)
+
+    def review(self, *, restart: bool = False, **scope: Any) -> AbstractContextManager[Review]:
+        """Go through the groups of duplicates in a `with` block. `kind`, `under`, `since` and `until` narrow them."""
+        from photod.actions.review.state import reviewing
+
+        return reviewing(self.catalog, self.config, scope_of(**scope), restart)
 
     def undo(self, action: Action | None = None, *, skip: bool = False) -> Undone:
         """Reverse the last action, which must be `action` if that is given. With `skip`, let it stand instead."""

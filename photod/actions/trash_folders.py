@@ -83,7 +83,9 @@ def take_out(catalog: Catalog, entry: TrashEntry) -> str | None:
 
 
 def delete(catalog: Catalog, entry: TrashEntry) -> None:
-    trash.set_state(catalog, entry, "deleting")
+    with catalog.transaction():
+        trash.keep_merge(catalog, entry)
+        trash.set_state(catalog, entry, "deleting")
     try:
         entry.trash_path.unlink(missing_ok=True)
     finally:
@@ -99,11 +101,11 @@ def settle(catalog: Catalog, entries: Iterable[TrashEntry]) -> None:
 
 def _settle(catalog: Catalog, entries: Iterable[TrashEntry], state: str) -> None:
     for entry in entries:
-        binned, at_home = stat_file(entry.trash_path), stat_file(entry.original_path)
-        if state == "returning" and binned and at_home and binned.is_same_file(at_home) and _is_second_name(entry):
+        in_trash, at_home = stat_file(entry.trash_path), stat_file(entry.original_path)
+        if state == "returning" and in_trash and at_home and in_trash.is_same_file(at_home) and _is_second_name(entry):
             entry.trash_path.unlink()
-            binned = None
-        if binned:
+            in_trash = None
+        if in_trash:
             trash.mark_trashed(catalog, entry)
         elif state == "deleting" and is_within_reach(entry):
             trash.mark_deleted(catalog, entry)

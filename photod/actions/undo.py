@@ -5,7 +5,7 @@ from pathlib import Path
 
 from photod.actions import disk, moved_trash, rewrite, trash_folders
 from photod.actions.session import acting
-from photod.catalog import files, imports, journal, pictures, rewrites, trash
+from photod.catalog import files, imports, journal, pictures, rewrites, sidecars, trash
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.journal import Action
@@ -13,7 +13,7 @@ from photod.catalog.rewrites import Rewrite
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
 from photod.errors import PhotodError
-from photod.media.names import is_photo_name
+from photod.media.names import is_photo_name, is_sidecar_name
 from photod.pipeline.catch_up import catch_up, catching_up
 
 
@@ -48,6 +48,7 @@ def undo(catalog: Catalog, config: Config, action: Action) -> Undone:
         problems.append(rewrite.take_back(change))
         if is_photo_name(change.path.name):
             undone.changed.append(change.path)
+    sidecars.changed(catalog, [str(path) for path in paths if is_sidecar_name(path.name)])
     if trash.trashed_by(catalog, action.id):
         moved_trash.follow(catalog)
     for entry in trash.trashed_by(catalog, action.id):

@@ -23,6 +23,9 @@ class TrashEntry:
     keeper_path: Path
     picked: bool
     trashed_at: str
+    role: str | None  # a companion's
+    given_up: str | None  # JSON: what the person who picked the photo was told would be lost
+    merged_path: Path | None  # the keeper's sidecar, if the photo's facts were written to it
 
 
 def _select(catalog: Catalog, where: str, *parameters: object) -> list[TrashEntry]:
@@ -31,7 +34,7 @@ def _select(catalog: Catalog, where: str, *parameters: object) -> list[TrashEntr
 
 
 def _entry(**row: Any) -> TrashEntry:
-    row.update({name: restored(value) for name, value in row.items() if name.endswith("path")})
+    row.update({name: restored(value) for name, value in row.items() if name.endswith("path") and value})
     return TrashEntry(**row)
 
 
@@ -55,7 +58,7 @@ def restored_by(catalog: Catalog, action_id: int) -> list[TrashEntry]:
     return _select(catalog, "restored_by = ? and state = 'returned'", action_id)
 
 
-def shot_of(catalog: Catalog, entry: TrashEntry) -> list[TrashEntry]:
+def with_companions(catalog: Catalog, entry: TrashEntry) -> list[TrashEntry]:
     """The photo that this entry is or went with, then that photo's companions."""
     return _select(catalog, "id = ?1 or companion_of = ?1", entry.companion_of or entry.id)
 
@@ -100,6 +103,14 @@ def mark_returned(catalog: Catalog, entry: TrashEntry) -> None:
         _place(catalog, file.id, entry.original_path, "present")
 
 
+def keep_merge(catalog: Catalog, entry: TrashEntry) -> None:
+    """Take the sidecar into which a file was merged out of `undo`'s reach: it is to be the only home of those facts."""
+    sql = """update rewrites set action_id = null
+        where (action_id, path) = (select trashed_by, merged_path from trash where id = ?)"""
+    if entry.merged_path:
+        catalog.run(sql, [entry.id])
+
+
 def mark_deleted(catalog: Catalog, entry: TrashEntry) -> None:
     set_state(catalog, entry, "deleted")
     if file := files.at(catalog, entry.trash_path):
@@ -107,12 +118,12 @@ def mark_deleted(catalog: Catalog, entry: TrashEntry) -> None:
         pictures.release(catalog, [file.picture_id])
 
 
-def rehome(catalog: Catalog, old_bin: Path, new_home: Path) -> None:
+def rehome(catalog: Catalog, old_trash: Path, new_home: Path) -> None:
     """The folder that holds a trash folder has been renamed."""
-    start, end = span(old_bin)
-    names = {"old": span(old_bin.parent)[0], "new": span(new_home)[0], "start": start, "end": end}
+    start, end = span(old_trash)
+    names = {"old": span(old_trash.parent)[0], "new": span(new_home)[0], "start": start, "end": end}
     moved = "{0} = iif(substr({0}, 1, length(:old)) = :old, :new || substr({0}, length(:old) + 1), {0})"
-    columns = ", ".join(map(moved.format, ("original_path", "trash_path", "keeper_path")))
+    columns = ", ".join(map(moved.format, ("original_path", "trash_path", "keeper_path", "merged_path")))
     with catalog.transaction():
         catalog.run(f"update trash set {columns} where trash_path >= :start and trash_path < :end", names)
         catalog.run(f"update or replace files set {moved.format('path')} where path >= :start and path < :end", names)
@@ -132,9 +143,3 @@ def outermost_paths(catalog: Catalog) -> list[Path]:
     """The first and the last present file in name order. All the others are below the folders that these share."""
     sql = "select path from files where +status = 'present' order by path {} limit 1"
     return [restored(path) for order in ("asc", "desc") for path in catalog.column(sql.format(order))]
-
-
-def named_from(catalog: Catalog, start: str) -> list[Path]:
-    """Present files whose paths begin with this text."""
-    sql = "select path from files where path >= ?1 and path < ?1 || char(1114111) and +status = 'present'"
-    return [restored(path) for path in catalog.column(sql, [stored(start)])]

@@ -1,14 +1,13 @@
 import sys
-from contextlib import closing
 from typing import Any
 
 import click
 
-from photod.cli._options import with_config
+from photod.cli._options import open_library, with_config
 from photod.cli._scope import with_group_scope
 from photod.config import Config
 from photod.errors import PhotodError
-from photod.operations.arguments import scope_of
+from photod.text import printable
 
 
 @click.command("review")
@@ -24,30 +23,21 @@ def command(config: Config, restart: bool, blocks: bool, **narrowed: Any) -> Non
     """
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise PhotodError("review needs a terminal; `photod report` prints the same groups")
-    scope = scope_of(**narrowed)
     _prepare_terminal()
 
-    from photod.actions.session import prepare
-    from photod.catalog.database import open_catalog
-    from photod.catalog.overview import backlog
-    from photod.text import printable
     from photod.ui.report import unfinished
-    from photod.ui.review.app import Review
-    from photod.ui.review.queue import Queue
-    from photod.ui.review.writer import ReviewWriter
+    from photod.ui.review.app import ReviewScreen
 
-    with open_catalog(config.catalog) as catalog:
-        prepare(catalog, config)
-        with closing(Queue(catalog, config, scope, restart)) as queue, closing(ReviewWriter(config)) as writer:
-            if not queue:
-                print(unfinished(backlog(catalog)) or "There is nothing to review.")
-                return
-            app = Review(catalog, config, queue, writer, blocks)
-            app.run()
-    for _, outcome in app.history:
+    with open_library(config) as library, library.review(restart=restart, **narrowed) as review:
+        if review.marks is None:
+            print(unfinished(review.backlog) or "There is nothing to review.")
+            return
+        app = ReviewScreen(review, blocks)
+        app.run()
+    for outcome in review.outcomes:
         for problem in outcome.result().problems:
             print(printable(problem))
-    print(app.summary())
+    print(review.summary())
     sys.exit(app.return_code)
 
 

@@ -11,11 +11,9 @@ from photod.config import Config
 from photod.duplicates.ranking import Merits, Ranked, ranked
 from photod.errors import UnreadablePhoto
 from photod.media.companions import CompanionFinder
-from photod.media.parts.reader import count_parts
+from photod.media.parts.reader import WHOLE_FILE_WEIGHT, count_parts
 from photod.media.xmp import read_sidecar
 
-GOOD_QUALITY = 80
-WHOLE_FILE_WEIGHT = 1000
 _REMOVABLE = (Path("/media"), Path("/run/media"))
 # What file managers and sync programs add to the name of a second file, in the languages most used.
 _NAMED_AS_COPY = re.compile(

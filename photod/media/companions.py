@@ -160,6 +160,14 @@ class CompanionFinder:
         return listing
 
 
+def role_by_name(name: str) -> Role:
+    """The likeliest role of a companion whose photo is not at hand."""
+    if is_photo_name(name):
+        return Role.RAW if is_raw_name(name) else Role.TWIN
+    suffix = name.rpartition(".")[2].lower()
+    return Role.CLIP if is_video_name(name) else Role.TAKEOUT if suffix == "json" else _ROLES.get(suffix, Role.OTHER)
+
+
 def new_xmp_sidecar(photo: Path) -> Path:
     """The name for a new sidecar. Lightroom looks for a RAW file's under the bare stem, which others would share."""
     return photo.with_suffix(".xmp") if is_raw_name(photo.name) else photo.with_name(f"{photo.name}.xmp")

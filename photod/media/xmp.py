@@ -67,14 +67,14 @@ def read_sidecar(path: Path) -> Xmp:
 
 
 def parse_xmp(packet: bytes) -> Xmp:
-    root = _parse(packet)
+    root = parse_packet(packet)
     properties = _properties(root)
 
     def first(name: str) -> str | None:
         return next(iter(properties[name]), None)
 
     leaves = [path.rpartition(mark)[2] for name, mark in _KEYWORD_PATHS.items() for path in properties[name]]
-    fix = position(_coordinate(first(f"{_EXIF}GPSLatitude")), _coordinate(first(f"{_EXIF}GPSLongitude")))
+    fix = position(parse_coordinate(first(f"{_EXIF}GPSLatitude")), parse_coordinate(first(f"{_EXIF}GPSLongitude")))
     taken = next(filter(None, (iso_date(first(name)) for name in _CAPTURE_DATES)), None)
     made = iso_date(first(f"{_XMP}CreateDate"))
     return Xmp(
@@ -92,7 +92,7 @@ def parse_xmp(packet: bytes) -> Xmp:
     )
 
 
-def _parse(packet: bytes) -> Element:
+def parse_packet(packet: bytes) -> Element:
     if len(packet) > MAX_XMP_BYTES:
         raise UnreadablePhoto(f"the XMP is too large: more than {MAX_XMP_BYTES // 2**20} MiB")
     text = packet.decode("utf-16", "replace") if packet[:2] in (b"\xff\xfe", b"\xfe\xff") else decoded(packet)
@@ -131,7 +131,7 @@ def _face_regions(root: Element) -> list[str]:
     return [field(region, "Name") or "" for region in regions.iter() if field(region, "Type") in (None, "Face")]
 
 
-def _coordinate(text: str | None) -> float:
+def parse_coordinate(text: str | None) -> float:
     match = _COORDINATE.fullmatch(text or "")
     return degrees(map(float, match[1].split(",")), match[2]) if match else math.nan
 

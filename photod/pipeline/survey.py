@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from photod.catalog import files, sidecars
+from photod.catalog import files, links, sidecars
 from photod.catalog.database import Catalog
 from photod.catalog.files import File, FileStat, stat_file
 from photod.media.companions import CompanionFinder
@@ -35,7 +35,8 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
         if known := {path: file for path, file in known.items() if path not in listing.errors}:
             with catalog.transaction():
                 files.mark_missing(catalog, (file.id for file in known.values()))
-        yield changed + [path for path in listing.linked if not _is_sidecar(path)]
+        links.note(catalog, listing.linked)
+        yield changed + [path for path in dict.fromkeys(listing.linked.values()) if not _is_sidecar(path)]
 
     for root in roots:
         gone = [

@@ -16,7 +16,7 @@ from photod.media.names import is_photo_or_video_name, is_skipped_folder
 class Listing:
     folder: str
     files: dict[str, os.stat_result] = field(default_factory=dict)  # by path
-    linked: dict[str, os.stat_result] = field(default_factory=dict)  # the targets of symbolic links, by real path
+    linked: dict[str, str] = field(default_factory=dict)  # the real path of each symbolic link's file, by the link's
     errors: dict[str, str] = field(default_factory=dict)  # by path: entries, or the folder itself, that failed
 
 
@@ -76,7 +76,10 @@ def walk(
                 if not is_skipped(entry.name) and not (linked and Path(folder).is_relative_to(path)):
                     folders.append(path)
             elif wanted and S_ISREG(stat.st_mode):
-                (listing.linked if linked else listing.files)[path] = stat
+                if linked:
+                    listing.linked[entry.path] = path
+                else:
+                    listing.files[path] = stat
         stack.extend(reversed(folders))
         yield listing
 

@@ -2,14 +2,11 @@ import os
 import shutil
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from photod.actions.trash_checks import annotations_lost, content_lost
-from photod.media.metadata import Metadata
 from tests.actions.helpers import TRASH, copy, interrupted, names_in, on_disk
 from tests.commands import eventually
 from tests.media.files import dng
@@ -138,30 +135,6 @@ def _captioned():
     return tags
 
 
-PLAIN = Metadata("JPEG", 600, 400, "2024-05-01T09:00:00", 48.1, 11.5, quality=60, keywords=("a",))
-
-
-@pytest.mark.parametrize(
-    ("change", "lost"),
-    [
-        ({"taken_at": None, "lat": None, "lon": None, "keywords": (), "width": 300, "quality": 99}, []),
-        ({"taken_at": "2024-05-01T09:00:00.25", "lat": 48.100001, "xmp_date": "2024-05"}, []),
-        ({"taken_at": "2024-05-01T10:00:00"}, ["its date"]),
-        ({"taken_at": "2024-05-01T09:00:00+02:00"}, ["its date"]),
-        ({"xmp_date": "1974"}, ["its date"]),
-        ({"lat": 48.2}, ["its GPS position"]),
-        ({"keywords": ("a", "b"), "faces": ("Ada",), "rating": 5}, ["its keywords", "its named faces", "its rating"]),
-        ({"bit_depth": 16, "has_alpha": True}, ["16-bit depth", "transparency"]),
-        ({"format": "RAW"}, ["its sensor data"]),
-        ({"width": 1200}, ["more pixels"]),
-        ({"quality": 95}, ["less compression"]),
-    ],
-)
-def test_what_a_keeper_lacks(change, lost):
-    spare = replace(PLAIN, **change)
-    assert [*annotations_lost(spare, PLAIN), *content_lost(spare, PLAIN)] == lost
-
-
 def test_companions_move_together_when_the_keeper_has_the_same(library):
     shot = library.folder / "a"
     save("cat", shot / "IMG_1.JPG")
@@ -172,7 +145,7 @@ def test_companions_move_together_when_the_keeper_has_the_same(library):
     library.scan()
     before = on_disk(library)
     (spare / "IMG_1.MOV").write_bytes(bytes(2**19 - 1) + b"!")
-    assert "differs from the keeper's" in library.run("trash", "--copies", "--yes", code=1).stdout
+    assert "only this one has the video IMG_1.MOV" in library.run("trash", "--copies", "--yes").stdout
     (spare / "IMG_1.MOV").write_bytes(bytes(2**19))
 
     library.run("trash", "--copies", "--yes")

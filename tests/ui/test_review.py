@@ -4,20 +4,17 @@ import pty
 import re
 import select
 import shutil
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 
-from photod.catalog.database import open_catalog
-from photod.catalog.selection import Scope
-from photod.ui.review.app import Review
-from photod.ui.review.queue import Queue
-from photod.ui.review.writer import ReviewWriter
+from photod import Library
+from photod.ui.review.app import ReviewScreen
 from tests.actions.helpers import copy, on_disk
 from tests.commands import Household, eventually
 from tests.photos import photo, save
 
-SIMILAR = Scope("similar")
+SIMILAR = "similar"
 
 
 @pytest.fixture(scope="module")
@@ -46,21 +43,20 @@ def library(scanned):
 
 
 @asynccontextmanager
-async def reviewing(library, scope=None, size=(80, 24)):
+async def reviewing(library, kind=None, size=(80, 24)):
     """Yields a function that presses keys and returns the text of the screen once their work is done."""
-    with open_catalog(library.catalog) as catalog, closing(ReviewWriter(library.config)) as writer:  # noqa: SIM117
-        with closing(Queue(catalog, library.config, scope or Scope())) as queue:
-            app = Review(catalog, library.config, queue, writer)
-            async with app.run_test(size=size) as pilot:
+    with Library.open(config=library.config) as opened, opened.review(kind=kind) as review:
+        app = ReviewScreen(review)
+        async with app.run_test(size=size) as pilot:
 
-                async def press(*keys):
-                    await pilot.press(*keys)
-                    for _, outcome in app.history:
-                        await asyncio.wrap_future(outcome)
-                    await pilot.pause()
-                    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+            async def press(*keys):
+                await pilot.press(*keys)
+                for outcome in review.outcomes:
+                    await asyncio.wrap_future(outcome)
+                await pilot.pause()
+                return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
-                yield press
+            yield press
 
 
 async def test_a_group_is_shown_accepted_and_undone(library):
@@ -88,21 +84,45 @@ async def test_another_keeper_is_picked_and_several_are_kept(library):
 
 async def test_a_file_that_holds_more_goes_only_when_marked(library):
     async with reviewing(library) as press:
-        assert "only this one has GPS" in await press("s")
+        assert "has its GPS" in await press("s")
         await press("enter")
         assert "gps.jpg" in on_disk(library)
         await press("u", "right", "space", "enter")
     assert "gps.jpg" not in on_disk(library)
 
 
+async def test_one_key_merges_a_files_facts_and_trashes_it(library):
+    before = on_disk(library)
+    async with reviewing(library) as press:
+        assert "Nothing to merge" in await press("m")
+        assert "m merges it" in await press("s")
+        assert "merged into coffee.jpg.xmp" in await press("m")
+        assert before.keys() ^ on_disk(library).keys() == {"gps.jpg", "coffee.jpg.xmp"}
+        await press("u")
+    assert on_disk(library) == before
+
+
+async def test_a_retake_with_its_own_video_is_kept_by_enter(library):
+    async with reviewing(library, SIMILAR) as press:
+        assert "has the video worse.MOV" in await press(_place_of_bike(library))
+        await press("enter")
+    assert on_disk(library, trashed=True) == {}
+
+
+def _place_of_bike(library):
+    return "1" if library.groups()[-1][1] == "bike.jpg" else "2"
+
+
 async def test_a_retake_takes_its_video_and_copies_along_and_remains_an_example(library):
     before = on_disk(library)
-    async with reviewing(library, SIMILAR) as press:
-        place = "1" if library.groups()[-1][1] == "bike.jpg" else "2"
-        assert "goes with worse.MOV, 1 copy" in await press(place)
+    async with reviewing(library, SIMILAR, size=(200, 24)) as press:
+        assert "goes with worse.MOV, 1 copy" in await press(_place_of_bike(library), "right", "space")
         assert "No more groups" in await press("enter")
     assert before.keys() - on_disk(library).keys() == {"worse.jpg", "worse.MOV", "worse small.jpg"}
-    assert "Deleted 3 files" in library.run("trash", "--empty", "--yes").stdout
+    emptied = library.run("trash", "--empty", input="y\n")
+    assert "worse.jpg: the video worse.MOV." in emptied.stdout
+    assert "will be lost with 1 photo" in emptied.stderr
+    assert "Deleted 3 files" in emptied.stdout
     assert ("duplicate",) in library.query("select verdict from verdicts join pairs using (a, b) where kind = 'retake'")
 
 
@@ -134,8 +154,8 @@ async def test_a_keeper_that_changed_meanwhile_stops_the_trashing(library):
 
 async def test_a_shot_that_was_never_on_the_screen_is_shown_before_it_goes(library):
     async with reviewing(library, SIMILAR, size=(40, 24)) as press:
-        assert "2  trash" in await press("enter")
-        assert on_disk(library, trashed=True) == {}
+        assert "More of this group" in await press("enter")
+        assert library.json("undo", "--list") == []
         assert "No more groups" in await press("enter")
 
 

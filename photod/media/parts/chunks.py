@@ -112,6 +112,6 @@ def _inflated(data: bytes) -> bytes:
 def _unhexed(profile: bytes) -> bytes:
     """ImageMagick and Exiv2 keep metadata in text: a name, a length, then hexadecimal digits."""
     try:
-        return bytes.fromhex(b"".join(profile.split()[2:]).decode())
+        return bytes.fromhex(profile.split(b"\n", 3)[-1].decode())
     except ValueError:
         return b""

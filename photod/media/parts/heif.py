@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from photod.media.boxes import Box, boxes_between
 from photod.media.heif_items import Item, ItemTable
 from photod.media.parts.part import Content, Damaged, Part, leftover_parts, opaque_parts
+from photod.media.parts.photoshop import iptc_parts
 from photod.media.parts.tiff import exif_parts
 from photod.media.parts.xmp import xmp_parts
 
@@ -66,6 +67,8 @@ def _item_parts(table: ItemTable) -> Iterator[Part]:
                 yield Part("item", Content.of(table.data(item)), "picture outside its crop")
         elif item.kind == b"Exif":
             yield from exif_parts(table.data(item)[4:])
+        elif item.kind == b"iptc":
+            yield from iptc_parts(table.data(item))
         elif item.kind == b"mime":
             yield from xmp_parts(table.data(item), "its mime item")
         elif number in maps:

@@ -12,6 +12,7 @@ _NAME = "the camera's MakerNote"
 _LONGEST_HEADER = 32  # the maker's name, before the directory
 _MOST_ENTRIES = 512
 _DEEPEST = 2
+_WIDEST_GAP = 32  # between a directory and its first value
 _OWN_HEADER = re.compile(rb"II\*\0|MM\0\*")
 _CANON_PREVIEW_INFO = 0xB6  # holds an offset among other numbers
 
@@ -44,9 +45,14 @@ def _base(structure: TiffStructure, at: int, note: DirectoryEntry) -> int:
     values = [entry for entry in entries if not entry.inline and entry.start]
     first_free, end = at + 2 + 12 * len(entries), note.start + note.size
     own_header = _OWN_HEADER.search(structure.data, note.start, at)
-    bases = [own_header.start()] if own_header else [0, note.start]
-    bases.append(first_free + 4 - min((entry.start for entry in values), default=0))
-    return max(bases, key=lambda base: sum(first_free <= base + entry.start <= end - entry.size for entry in values))
+    lowest = min((entry.start for entry in values), default=0)
+    bases = [*([own_header.start()] if own_header else [0, note.start]), first_free + 4 - lowest]
+
+    def fit(base: int) -> tuple[bool, int]:
+        inside = sum(first_free <= base + entry.start <= end - entry.size for entry in values)
+        return first_free <= base + lowest <= first_free + _WIDEST_GAP, inside
+
+    return max(bases, key=fit)
 
 
 def _values(

@@ -27,7 +27,7 @@ from photod.media.sniff import sniff
 _READERS = {"JPEG": jpeg_parts, "PNG": png_parts, "WEBP": webp_parts, "TIFF": tiff_parts}
 _READERS |= {"HEIF": heif_parts, "AVIF": heif_parts}
 _FILES_REMEMBERED = 4096
-_WHOLE_FILE_WEIGHT = 1000  # in `count_parts`: a RAW twin or a clip outweighs any number of tags
+WHOLE_FILE_WEIGHT = 1000  # in `count_parts`: a RAW twin or a clip outweighs any number of tags
 
 type _Version = tuple[int, ...]
 
@@ -109,7 +109,7 @@ def count_parts(path: Path, finder: CompanionFinder, metadata: Metadata | None =
     reader, companions = PartReader(lambda _: None), finder.companions(path)
     inside = reader.inside(path, metadata)
     beside = missing(reader.beside(path, companions, metadata), inside)
-    return sum(_WHOLE_FILE_WEIGHT if part.personal and not part.key else 1 for part in {*inside, *beside})
+    return sum(WHOLE_FILE_WEIGHT if part.personal and not part.key else 1 for part in {*inside, *beside})
 
 
 def _sidecar_parts(data: bytes) -> list[Part]:

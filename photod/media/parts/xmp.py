@@ -10,8 +10,7 @@ from PIL.ExifTags import GPSTAGS, TAGS
 from photod.errors import UnreadablePhoto
 from photod.media.parts.part import Content, Fact, Part, fact, is_padding, or_whole, text_parts
 from photod.media.parts.tags import TagValue, tag_parts
-from photod.media.xmp import _coordinate as parse_coordinate
-from photod.media.xmp import _parse as parse_packet
+from photod.media.xmp import parse_coordinate, parse_packet
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"

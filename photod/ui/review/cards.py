@@ -6,9 +6,9 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from photod.actions.review.marks import GroupMarks
 from photod.text import file_size, printable
 from photod.ui import report
-from photod.ui.review.marks import GroupMarks
 from photod.ui.review.pictures import Blocks, Picture, picture_widget
 
 _BAR, _BORDERS = 8, 2
@@ -38,12 +38,12 @@ class Card(Vertical):
         if isinstance(self._picture, Blocks):
             self._picture.prepare(picture, width - _BORDERS)
 
-    def show(self, marks: GroupMarks, place: int, picture: Picture, width: int) -> None:
+    def show(self, marks: GroupMarks, place: int, picture: Picture, width: int, is_current: bool) -> None:
         self.styles.width, width = width, width - _BORDERS
         member, kept = marks.members[place], marks.is_kept(place)
         self.border_title = f"{place + 1}  {'KEEPER' if place == marks.keeper else 'keep' if kept else 'trash'}"
         self.set_class(kept, "kept")
-        self.set_class(place == marks.cursor, "current")
+        self.set_class(is_current, "current")
         if self._picture.image is not picture:
             self._picture.image = picture
         sharpness = marks.relative_sharpness(member)
@@ -57,6 +57,7 @@ class Card(Vertical):
         ]
         self._facts.update(Content("\n").join(Content.styled(*line) for line in lines), layout=False)
         notes = marks.warnings(place) + ([] if picture else ["cannot be read now"])
+        notes = ["m merges it", *notes] if marks.can_merge(place) else notes
         remark = Content.styled(printable(marks.remark(place)), "$text-primary")
         self._notes.update(Content("\n").join([remark, Content(printable("; ".join(notes)))]), layout=False)
 

@@ -9,6 +9,8 @@ from textual.widgets import Static
 
 _TEXT = """\
 [b]enter[/]   accept: the files marked [$error]trash[/] go to the trash, with their companions
+[b]m[/]       merge, then accept: dates, places, captions, names, keywords and
+        ratings that the keeper lacks are first written to its sidecar
 [b]1-9[/]     make that photo the keeper ([b]k[/]: the highlighted one)
 [b]← →[/]     highlight another photo
 [b]space[/]   keep the highlighted photo too, or mark it for the trash again
@@ -19,7 +21,8 @@ _TEXT = """\
 [b]o[/]       open the highlighted photo in the system's viewer
 [b]q[/]       quit; the next review starts here
 
-A file that holds something its keeper lacks starts as [$success]keep[/].
+A file that holds something its keeper lacks starts as [$success]keep[/], as does
+a similar shot from another day or camera, or a doubtful one.
 Sharpness is given against the sharpest photo of the group.
 Nothing is deleted until you run [b]photod trash --empty[/].
 
