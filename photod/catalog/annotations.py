@@ -1,4 +1,4 @@
-"""The user's notes and dates, and the words that were worked out for a picture."""
+"""The user's notes and dates."""
 
 from collections.abc import Iterable
 
@@ -30,7 +30,3 @@ def set_date(catalog: Catalog, picture_ids: Iterable[int], date: str | None) -> 
         catalog.run_many("insert or replace into user_dates values (?, ?)", ([id_, date] for id_ in picture_ids))
     else:
         catalog.run_many("delete from user_dates where picture_id = ?", ([id_] for id_ in picture_ids))
-
-
-def taken_at(catalog: Catalog, picture_id: int) -> str | None:
-    return catalog.value("select taken_at from pictures where id = ?", [picture_id])

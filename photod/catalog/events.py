@@ -177,9 +177,14 @@ def retire(catalog: Catalog, event_id: int) -> None:
     catalog.run(sql, [event_id])
 
 
-def folder_of(catalog: Catalog, picture_id: int) -> str:
-    sql = "select min(folder) from files where picture_id = ? and status != 'trashed'"
-    return restored_text(catalog.value(sql, [picture_id]) or "")
+def folders_of(catalog: Catalog, event_id: int) -> list[tuple[int, str]]:
+    """Each lead with the folders that it and its copies are in, or were imported from."""
+    sql = """select coalesce(lead_id, t.picture_id), folder from timeline t cross join files using (picture_id)
+        where event_id = ?1 and +status != 'trashed'
+        union select coalesce(lead_id, t.picture_id), rtrim(source_path, replace(source_path, '/', ''))
+        from timeline t cross join pictures p on p.id = t.picture_id cross join imports using (sha256)
+        where event_id = ?1"""
+    return [(id_, restored_text(folder)) for id_, folder in catalog.run(sql, [event_id])]
 
 
 def listing(

@@ -49,6 +49,19 @@ class PictureFacts(NamedTuple):
     sidecars: list[Sidecar]
     former_paths: list[str]  # where it was imported from, and of copies that went when the trash was emptied
 
+    @property
+    def captions(self) -> list[str]:
+        """The file's and its sidecars', as are `keywords` and `faces`."""
+        return [*filter(None, [self.metadata.caption]), *(text for one in self.sidecars for text in one.captions)]
+
+    @property
+    def keywords(self) -> list[str]:
+        return [*self.metadata.keywords, *(text for one in self.sidecars for text in one.keywords)]
+
+    @property
+    def faces(self) -> list[str]:
+        return [*self.metadata.faces, *(text for one in self.sidecars for text in one.faces)]
+
 
 class TimelineEntry(NamedTuple):
     """A row of `timeline`, without its event. The last five are a lead's alone."""

@@ -198,12 +198,20 @@ class BaseLibrary:
         notes: str | Iterable[str] = (),
         level: str | None = None,
         date: str | None = None,
+        shift: str | None = None,
         remove: bool = False,
+        camera: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
     ) -> Annotated:
-        """Add notes or a date to photos or an event, or `remove` notes. The date "none" takes yours back."""
-        from photod.operations.annotating import annotate
+        """Add notes or a date to photos or an event, `shift` their times by, say, "+9h40m", or `remove` notes.
 
-        return annotate(self.catalog, self.config, photos, event, notes, level, date, remove)
+        The date "none" takes yours back. `camera`, `since` and `until` narrow the photos, or else the whole catalog.
+        """
+        from photod.operations.annotating import AnnotationTarget, annotate
+
+        target = AnnotationTarget(photos, event, camera, since, until)
+        return annotate(self.catalog, self.config, target, notes, level, date, shift, remove)
 
     def annotations(
         self, photos: Paths = (), *, event: EventName | None = None, level: str | None = None

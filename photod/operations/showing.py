@@ -20,13 +20,12 @@ def show(catalog: Catalog, photo: AnyPath) -> dict[str, Any]:
     event_id, event, _ = events.event_of(catalog, file.picture_id) or (None, None, False)
     place = places.of_pictures(catalog, [file.picture_id]).get(file.picture_id)
     facts = timeline.facts_of(catalog, [file.picture_id])[file.picture_id]
-    metadata = facts.metadata
     return {
         **files.public_row(catalog, file.id),
         "path": file.path,
         **{name: getattr(place, name, None) for name in ("district", "city", "region", "country")},
-        "caption": joined([metadata.caption, *(caption for sidecar in facts.sidecars for caption in sidecar.captions)]),
-        "keywords": list(distinct(word for one in (metadata, *facts.sidecars) for word in (*one.keywords, *one.faces))),
+        "caption": joined(facts.captions),
+        "keywords": list(distinct(facts.keywords + facts.faces)),
         "tags": [
             {"tag": tag, "confidence": confidence, "source": source}
             for tag, confidence, source in pictures.tags_of(catalog, file.picture_id)

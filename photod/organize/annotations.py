@@ -1,10 +1,10 @@
-"""Notes on pictures and events, each at a level of the pyramid, and dates that the user gives."""
+"""Notes on pictures and events, each at a level of the pyramid."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from photod.catalog import annotations, events, pictures
-from photod.catalog.copy_sets import copy_sets, with_copies
+from photod.catalog.copy_sets import with_copies
 from photod.catalog.database import Catalog
 from photod.errors import PhotodError
 from photod.media.values import tidy
@@ -80,18 +80,3 @@ def _owners(catalog: Catalog, owner: str, ids: Collection[int]) -> list[int]:
     for event_id in ids:
         events.pin_members(catalog, event_id)  # so that the note stays with these photos
     return list(ids)
-
-
-def set_date(catalog: Catalog, picture_ids: Collection[int], date: str | None) -> int:
-    """None takes the user's date away. Returns how many of these pictures have an EXIF date that is overruled.
-
-    A picture whose EXIF date lies within the one given keeps its own, which says more.
-    """
-    overruled = 0
-    asked = set(picture_ids)
-    for copies in (copies for copies in copy_sets(catalog, asked) if not asked.isdisjoint(copies)):
-        own = [taken_at for id_ in copies if (taken_at := annotations.taken_at(catalog, id_))]
-        agrees = not date or (own and all(taken_at.startswith(date) for taken_at in own))
-        annotations.set_date(catalog, copies, None if agrees else date)
-        overruled += bool(own and not agrees)
-    return overruled

@@ -108,7 +108,7 @@ def _span(text: str, today: date) -> _Span:
 def _relative(text: str, today: datetime) -> _Span | None:
     text = {"today": "this day", "yesterday": "last day"}.get(text, text)
     if match := re.fullmatch(rf"(?:last|past) (\d{{1,5}}) {_UNIT}s?", text):
-        return _Span(_shifted(today, match[2], -int(match[1])), today + timedelta(1))
+        return _Span(shifted(today, match[2], -int(match[1])), today + timedelta(1))
     if not (
         match := re.fullmatch(rf"(this|last) {_UNIT}", text) or re.fullmatch(rf"(a|\d{{1,5}}) {_UNIT}s? ago", text)
     ):
@@ -120,10 +120,11 @@ def _relative(text: str, today: datetime) -> _Span | None:
         "month": today.replace(day=1),
         "year": today.replace(month=1, day=1),
     }
-    return _one(_shifted(starts.get(unit, today), unit, -back), unit)
+    return _one(shifted(starts.get(unit, today), unit, -back), unit)
 
 
-def _shifted(moment: datetime, unit: str, count: int) -> datetime:
+def shifted(moment: datetime, unit: str, count: int) -> datetime:
+    """So many units later. A day that the month lacks runs over into the next."""
     if unit not in ("month", "year"):
         return moment + timedelta(**{f"{unit}s": count})
     year, month = divmod(moment.year * 12 + moment.month - 1 + count * (12 if unit == "year" else 1), 12)
@@ -132,7 +133,7 @@ def _shifted(moment: datetime, unit: str, count: int) -> datetime:
 
 def _one(start: datetime, unit: str) -> _Span:
     digits = {"year": 4, "month": 7, "day": 10}.get(unit)
-    return _Span(start, _shifted(start, unit, 1), None if unit == "week" else start.isoformat()[:digits])
+    return _Span(start, shifted(start, unit, 1), None if unit == "week" else start.isoformat()[:digits])
 
 
 def _decade(text: str) -> _Span | None:

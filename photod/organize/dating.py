@@ -1,16 +1,17 @@
 """A picture's one date and one position, from the best evidence. A file's modification time is never evidence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from enum import IntEnum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from photod.catalog.timeline import DateSource, Sidecar
+from photod.catalog.timeline import DateSource, PictureFacts, Sidecar
 from photod.media.companions import CompanionFinder
 from photod.media.distances import Position, clock_seconds, km_between
 from photod.media.metadata import Metadata
+from photod.media.values import first_moment
 from photod.organize.dates import LAST_YEAR
 from photod.organize.name_dates import date_in_folder, date_in_name
 from photod.organize.sidecars import sidecar_of
@@ -54,10 +55,31 @@ class Dated(NamedTuple):
     is_local_time_known: bool = True  # False where UTC was put into this machine's zone
 
 
+class Resolved(NamedTuple):
+    """A picture's copies, the lead first, with their one date and position."""
+
+    copies: list[PictureFacts]
+    dates: list[Dated | None]  # for each copy; only their sources differ
+    position: Position | None
+
+
 class _Claim(NamedTuple):
     trust: _Trust
     date: str
     source: DateSource
+
+
+def resolve(copies: Iterable[PictureFacts]) -> Resolved | None:
+    """None for no copies. The one that a camera dated leads, then the largest."""
+
+    def rank(copy: PictureFacts) -> tuple[object, ...]:
+        metadata = copy.metadata
+        return not metadata.taken_at, not metadata.camera, -metadata.width * metadata.height, copy.sha256
+
+    ranked = sorted(copies, key=rank)
+    evidence = [Evidence(one.metadata, one.sidecars, one.paths + one.former_paths, one.user_date) for one in ranked]
+    position = position_of(evidence)
+    return Resolved(ranked, dates_of(evidence, position), position) if ranked else None
 
 
 def date_of_file(path: Path, metadata: Metadata | None, finder: CompanionFinder | None = None) -> Dated | None:
@@ -128,7 +150,8 @@ def _claims(copy: Evidence) -> Iterator[_Claim]:
 
 def _recorded_claims(copy: Evidence) -> Iterator[_Claim]:
     taken_at, embedded = (copy.metadata.taken_at, copy.metadata.xmp_date) if copy.metadata else (None, None)
-    if taken_at:
+    is_filled_out = embedded and "T" not in embedded and taken_at == first_moment(embedded)  # EXIF has no bare years
+    if taken_at and not is_filled_out:
         yield _Claim(_Trust.CAMERA, taken_at, DateSource.EXIF)
     if embedded:
         yield _Claim(_Trust.EMBEDDED, embedded, DateSource.XMP)

@@ -1,23 +1,19 @@
 """Events: clusters of the sequence, but for what the user has pinned. Each gets a default name and a cover."""
 
 from bisect import bisect
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from pathlib import PurePath
 from statistics import median
 
-from photod.catalog import events, pending, search
+from photod.catalog import events, pending
 from photod.catalog.database import Catalog
 from photod.catalog.events import EventMember, SequenceItem
-from photod.catalog.paths import stored
 from photod.features.signature import embeddings_from
 from photod.organize.clustering import WEIGHTS, cluster
-from photod.organize.dates import spoken
+from photod.organize.event_names import default_name
 from photod.organize.sequence_parts import surroundings
 
 _PER_TRANSACTION = 2000  # pictures
-_BACKGROUND = ("sky", "vegetation", "text", "outdoor", "manmade", "natural", "indoor", "people")  # dullest first
 
 
 def update_events(catalog: Catalog) -> None:
@@ -83,21 +79,8 @@ def _sum_up(catalog: Catalog, event_id: int) -> None:
         events.retire(catalog, event_id)
         return
     dates = [member.date for member in members if member.date]
-    when = (
-        spoken(dates[0], dates[-1])
-        if dates
-        else stored(PurePath(events.folder_of(catalog, members[0].picture_id)).name)
-    )
-    counts = Counter(tag for _, tag in search.tags_among(catalog, (member.picture_id for member in members)))
-    tags = _telling_tags(counts, len(members))
-    name = ": ".join(filter(None, [when or "Undated", ", ".join(tags)]))
+    name = default_name(catalog, event_id, members)
     events.sum_up(catalog, event_id, name, min(dates, default=None), max(dates, default=None), _cover(members))
-
-
-def _telling_tags(counts: Mapping[str, int], photos: int) -> list[str]:
-    """The two commonest scenes or tags of the user's; failing those, the least dull tag that most photos have."""
-    telling = sorted((-n, tag) for tag, n in counts.items() if tag not in _BACKGROUND and 3 * n >= photos)
-    return [tag for _, tag in telling[:2]] or [tag for tag in _BACKGROUND if 2 * counts.get(tag, 0) > photos][-1:]
 
 
 def _cover(members: Sequence[EventMember]) -> int:

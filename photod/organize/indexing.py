@@ -17,7 +17,7 @@ from photod.catalog.timeline import PictureFacts, Sidecar, TimelineEntry
 from photod.media.companions import CompanionFinder
 from photod.media.distances import Position, clock_seconds
 from photod.organize import zones
-from photod.organize.dating import Dated, Evidence, dates_of, position_of
+from photod.organize.dating import Dated, Resolved, resolve
 from photod.organize.events import update_events
 from photod.organize.sidecars import sidecar_of
 from photod.organize.traits import traits_of
@@ -62,12 +62,10 @@ def _index(catalog: Catalog, picture_ids: Collection[int]) -> None:
     entries: list[TimelineEntry] = []
     texts, visited = {}, set[Place]()
     for ids in sets:
-        if copies := sorted((known[id_] for id_ in ids if id_ in known), key=_leading):
-            evidence = [Evidence(c.metadata, c.sidecars, c.paths + c.former_paths, c.user_date) for c in copies]
-            position = position_of(evidence)
-            dates, place = dates_of(evidence, position), _place_at(position)
-            entries += _entries(copies, dates, position, place)
-            texts[copies[0].id] = _words(copies, dates[0])
+        if picture := resolve(known[id_] for id_ in ids if id_ in known):
+            place = _place_at(picture.position)
+            entries += _entries(picture, place)
+            texts[picture.copies[0].id] = _words(picture.copies, picture.dates[0])
             visited.update([place] if place else [])
     places.save(catalog, visited)
     text_index.save(catalog, affected, texts)
@@ -99,20 +97,12 @@ def _save_in_true_time(catalog: Catalog, picture_ids: Collection[int], entries: 
     pending.add(catalog, Stage.INDEX, zones.wrongly_guessed(catalog, changed))
 
 
-def _leading(picture: PictureFacts) -> tuple[object, ...]:
-    """The copy that the camera dated leads, then the largest."""
-    metadata = picture.metadata
-    return not metadata.taken_at, not metadata.camera, -metadata.width * metadata.height, picture.sha256
-
-
-def _entries(
-    copies: Sequence[PictureFacts], dates: Sequence[Dated | None], position: Position | None, place: Place | None
-) -> Iterator[TimelineEntry]:
-    lead, (lat, lon) = copies[0], position or (None, None)
-    for picture, dated in zip(copies, dates, strict=True):
+def _entries(picture: Resolved, place: Place | None) -> Iterator[TimelineEntry]:
+    lead, (lat, lon) = picture.copies[0], picture.position or (None, None)
+    for copy, dated in zip(picture.copies, picture.dates, strict=True):
         date, source = (dated.date, dated.source) if dated else (None, None)
-        entry = TimelineEntry(picture.id, None, date, source, lat, lon, place.id if place else None)
-        yield _in_sequence(entry, lead, dated, position) if picture is lead else entry._replace(lead_id=lead.id)
+        entry = TimelineEntry(copy.id, None, date, source, lat, lon, place.id if place else None)
+        yield _in_sequence(entry, lead, dated, picture.position) if copy is lead else entry._replace(lead_id=lead.id)
 
 
 def _in_sequence(entry: TimelineEntry, lead: PictureFacts, dated: Dated | None, at: Position | None) -> TimelineEntry:
@@ -137,11 +127,8 @@ def _words(copies: Sequence[PictureFacts], dated: Dated | None) -> PictureWords:
         for path in picture.paths + picture.former_paths:
             names += _ACCOUNT.sub("", path.rpartition(".")[0]).split("/")
             stems.append(f"| {words_of(names[-1])}")
-        captions += [picture.metadata.caption or "", *picture.metadata.keywords]
-        faces += picture.metadata.faces
-        for sidecar in picture.sidecars:
-            captions += [*sidecar.captions, *sidecar.keywords]
-            faces += sidecar.faces
+        captions += picture.captions + picture.keywords
+        faces += picture.faces
     names += [_HUMP.sub(" ", name) for name in names]
     lead, metadata = copies[0], copies[0].metadata
     size = metadata.width, metadata.height

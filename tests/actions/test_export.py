@@ -10,6 +10,7 @@ from tests.actions.helpers import copy, exiftool, names_in, needs_exiftool, on_d
 from tests.commands import Household
 from tests.media.files import dng, encoded
 from tests.photos import exif, photo, save
+from tests.videos import film
 
 NOTE = "Ada & <b>/co"
 
@@ -63,6 +64,29 @@ def test_a_rating_in_a_sidecar_comes_along(tmp_path):
     library.scan()
     library.run("export", tmp_path / "out")
     assert read_photo(tmp_path / "out/cat.jpg").metadata.rating == 4
+
+
+def test_names_clips_and_videos(tmp_path):
+    library = Household(tmp_path.resolve())
+    folder, out = library.folder, tmp_path / "out"
+    save(photo("cat").resize((300, 200)), folder / "a/IMG_1.JPG")
+    best = save("cat", folder / "b/img_1.jpg")
+    save("coffee", folder / "c/IMG_1-2.jpg")
+    clip, video = film(folder / "b/img_1.MOV"), film(folder / "d/IMG_1-2.mp4", "rocket")
+    library.scan()
+    library.run("annotate", video, "--date", "1999")
+    library.run("export", out)
+    names = {"img_1.jpg", "img_1.MOV", "IMG_1-2.jpg", "IMG_1-3.JPG", "IMG_1-2-2.mp4", "IMG_1-2-2.mp4.xmp"}
+    assert set(names_in(out)) == names
+    assert (out / "img_1.jpg").read_bytes().endswith(best.read_bytes()[-20_000:])
+    assert [(out / name).read_bytes() for name in ("img_1.MOV", "IMG_1-2-2.mp4")] == [
+        clip.read_bytes(),
+        video.read_bytes(),
+    ]
+    assert "Exported 0 photos; 4 already there" in library.run("export", out).stderr
+    video.write_bytes(video.read_bytes() + b"more")
+    assert "has changed" in library.run("export", tmp_path / "again", video, code=1).stderr
+    assert not names_in(tmp_path / "again")
 
 
 def test_a_selection_by_path_pipe_date_and_tag(library, tmp_path):

@@ -1,10 +1,15 @@
 import json
 
 import pytest
+from PIL import Image
 
-from photod.organize.name_dates import date_in_name
+from photod.catalog.timeline import Sidecar
+from photod.media.metadata import Metadata
+from photod.media.read import read_metadata
+from photod.organize.dating import Evidence, date_of_file, dates_of, position_of
+from photod.organize.name_dates import date_in_folder, date_in_name
 from tests.organize.found import events, found, sets, xmp
-from tests.photos import photo, save
+from tests.photos import exif, photo, save
 
 
 def dates(library):
@@ -30,10 +35,125 @@ def dates(library):
         ("a3f20110203bc9d84e71f00d.jpg", None),
         ("20110203_1015523_77812_n.jpg", None),
         ("01-05-2024.jpg", None),
+        ("FB_IMG_1714554000000.jpg", "2024-05-01T09:00:00Z"),
+        ("a.sync-conflict-20200521-184717-ABCDEFG.jpg", None),
+        ("IMG_20190102_030405.sync-conflict-20200521-184717-ABCDEFG.jpg", "2019-01-02T03:04:05"),
+        ("a (Rosa's conflicted copy 2020-05-21).jpg", None),
+        ("a (In Konflikt stehende Kopie von PC 2020-05-21).jpg", None),
+        ("a (SFConflict rosa 2020-05-21-18-47-17).jpg", None),
+        ("a_conflict-20200521-184717.jpg", None),
+        ("a (2020_05_21 18_47_17 UTC).jpg", None),
+        ("a~20200521-184717.jpg", None),
+        ("a - Copy 2020-05-21.jpg", None),
+        ("a_backup_20200521.jpg", None),
+        ("a.jpg 2020-05-21 184717.jpg", None),
+        ("2019-01-02 copy.jpg", "2019-01-02"),
+        ("Copy of 2019-01-02.jpg", "2019-01-02"),
+        ("Scan_20200521_184717.jpg", None),
+        ("img20200521_18471234.jpg", None),
+        ("scan 1974-08-03.jpg", "1974-08-03"),
+        ("Scandinavia 2019-01-02.jpg", "2019-01-02"),
     ],
 )
 def test_a_name_gives_a_date_only_where_it_plainly_is_one(name, date):
     assert date_in_name(name) == date
+
+
+@pytest.mark.parametrize(
+    ("folder", "date"),
+    [
+        ("/p/1974-08 Wedding", "1974-08"),
+        ("/p/1974/08/03", "1974-08-03"),
+        ("/p/Christmas 1987/day 2", "1987"),
+        ("/p/August 1974", "1974-08"),
+        ("/p/1974-00-00 box", "1974"),
+        ("/p/scans/1974", "1974"),
+        ("/p/scans/2021-03-04", None),
+        ("/p/Backup 2020-05-21/DCIM", None),
+        ("/p/Albums 1970-1979", None),
+        ("/p/1970s", None),
+        ("/p/1920x1080", None),
+        ("/p/DCIM/100_2019", None),
+        ("/tmp/run-2019", None),
+    ],
+)
+def test_a_folder_gives_a_date_unless_that_is_when_it_was_filled(folder, date):
+    assert date_in_folder(folder) == date
+
+
+NOON, PARIS = "2019-07-14T12:00:00", (48.85, 2.35)
+
+
+def file(taken_at=None, *sidecars, name="a.jpg", user=None, **fields):
+    return Evidence(Metadata("JPEG", 4, 3, taken_at, **fields), sidecars, [f"/p/{name}"], user)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "date", "source"),
+    [
+        (file("2012-01-03T08:15:20", Sidecar(NOON, "xmp")), NOON, "xmp"),
+        (file(NOON, Sidecar("2019-07-14", "xmp")), NOON, "exif"),
+        (file(f"{NOON}.25+02:00", Sidecar(NOON, "xmp")), f"{NOON}.25+02:00", "exif"),
+        (file(f"{NOON}+02:00", Sidecar("2019-07-14T10:00:00+00:00", "xmp")), f"{NOON}+02:00", "exif"),
+        (file(NOON, Sidecar(f"{NOON}-07:00", "xmp")), f"{NOON}-07:00", "xmp"),
+        (file(NOON, Sidecar("2024-01-01T09:10:11", "xmp", date_is_doubtful=True)), NOON, "exif"),
+        (file(NOON, Sidecar("1970-01-01T00:00:00", "xmp")), NOON, "exif"),
+        (file(NOON, Sidecar("2019-07-14T19:00:00Z", "takeout")), NOON, "exif"),
+        (file("2012-01-03T08:15:20", Sidecar("2019-07-14T10:00:00Z", "takeout")), f"{NOON}+02:00", "takeout"),
+        (file(NOON, Sidecar("2024-01-01T09:10:11Z", "takeout", date_is_doubtful=True)), NOON, "exif"),
+        (
+            file(None, Sidecar("2024-01-01T09:10:11Z", "takeout", date_is_doubtful=True), name="2019-07-14.jpg"),
+            "2019-07-14",
+            "name",
+        ),
+        (file("2019-07-14T10:00:00Z", duration=3), f"{NOON}+02:00", "exif"),
+        (file("2000-01-01T00:10:00", name="IMG_20190714_120000.jpg"), NOON, "name"),
+        (file("2000-01-01T00:10:00", name="2000/2000-01/a.jpg"), "2000-01-01T00:10:00", "exif"),
+        (file("1974-01-01T00:00:00", xmp_date="1974"), "1974", "xmp"),
+        (file(NOON, scanned_at=NOON, xmp_date=NOON, name="Summer 1974/a.jpg"), "1974", "folder"),
+        (file(NOON, user="2019"), NOON, "exif"),
+        (file(NOON, Sidecar(NOON, "xmp"), user="1974"), "1974", "user"),
+    ],
+)
+def test_the_best_evidence_gives_the_date(evidence, date, source):
+    assert dates_of([evidence], PARIS)[0][:2] == (date, source)
+
+
+def test_copies_share_one_date_and_googles_guess_does_not_beat_the_camera():
+    stripped = file(None, Sidecar("2024-01-01T09:10:11Z", "takeout"))
+    assert [dated[:2] for dated in dates_of([file(NOON), stripped], None)] == [(NOON, "exif"), (NOON, "copy")]
+
+
+def test_a_sidecar_corrects_a_position_but_does_not_round_it():
+    assert position_of([file(None, Sidecar(lat=10, lon=20), lat=48.85, lon=2.35)]) == (10, 20)
+    assert position_of([file(None, Sidecar(lat=48.8501, lon=2.35), lat=48.85, lon=2.35)]) == PARIS
+    assert position_of([file(None, Sidecar(lat=10, lon=20)), file(lat=48.85, lon=2.35)]) == PARIS
+
+
+@pytest.mark.parametrize(
+    ("model", "tags", "date"),
+    [
+        ("KD-400Z", {0x9004: "2005:08:20 15:30:10"}, "2005-08-20T15:30:10"),
+        (None, {0x9004: "2005:08:20 15:30:10"}, None),
+        ("Perfection V600", {0x9004: "2005:08:20 15:30:10"}, None),
+        ("GT-X970", dict.fromkeys((0x9003, 0x9004), "2005:08:20 15:30:10"), None),
+        ("GT-X970", dict.fromkeys((0x9003, 0x9004), "2005:08:20 12:00:00"), "2005-08-20T12:00:00"),
+        ("FastFoto FF-680W", {0x9003: "1974:08:03 12:00:00", 0x9004: "2005:08:20 15:30:10"}, "1974-08-03T12:00:00"),
+        ("GT-S5830", dict.fromkeys((0x9003, 0x9004), "2012:08:20 15:30:10"), "2012-08-20T15:30:10"),
+    ],
+)
+def test_a_cameras_digitizing_time_is_a_date_and_a_scanners_is_not(tmp_path, model, tags, date):
+    block = exif(camera=model)
+    block.get_ifd(0x8769).update(tags)
+    Image.new("RGB", (8, 8)).save(path := tmp_path / "a.jpg", exif=block)
+    dated = date_of_file(path, read_metadata(path))
+    assert (dated and dated.date) == date
+
+
+def test_a_file_that_cannot_be_read_is_dated_by_its_sidecar(tmp_path):
+    (tmp_path / "a.cr2").write_bytes(b"?")
+    (tmp_path / "a.xmp").write_text(xmp(date="1974-08"))
+    assert date_of_file(tmp_path / "a.cr2", None)[:2] == ("1974-08", "xmp")
 
 
 def test_photos_without_exif_take_a_date_from_the_best_evidence(library):

@@ -16,11 +16,11 @@ def test_events_have_names_and_covers(trip):
     assert events(trip) == AS_FOUND
     listed = trip.json("events")
     assert [(row["name"].partition(":")[0], row["photos"]) for row in listed] == [
-        ("25 December 2023", 1),
-        ("1 May 2024", 3),
-        ("3 May 2024", 2),
+        ("25 December 2023, house", 1),
+        ("1 May 2024, Lisbon, Portugal", 3),
+        ("3 May 2024, Porto, Portugal", 2),
     ]
-    assert listed[0]["name"].endswith(": people")
+    assert "people" not in listed[0]["name"]
     for row in listed:
         assert row["cover"] in trip.run("events", "show", row["event_id"], "--paths").stdout
     assert trip.json("events", "--from", "2 May 2024") == listed[2:]
