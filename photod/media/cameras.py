@@ -67,8 +67,11 @@ def is_boilerplate(caption: str, exif: Exif) -> bool:
 
 
 def is_scanner(exif: Exif, camera: str | None) -> bool:
-    named = _SCANNERS.search(f"{exif.text(Base.Software)} {camera}")
-    return bool(named) or exif.shot.data(Base.FileSource) in _FILM_OR_PRINT_SCANNER
+    """Some cameras have a scanner's model number or FileSource, but a scanner has no shutter and aperture."""
+    names = f"{exif.text(Base.Software)} {camera}"
+    if exif.quantity(Base.ExposureTime) and exif.quantity(Base.FNumber):
+        return "scan" in names.lower()
+    return bool(_SCANNERS.search(names)) or exif.shot.data(Base.FileSource) in _FILM_OR_PRINT_SCANNER
 
 
 def scanning_time(exif: Exif, file_made_at: str | None) -> str | None:

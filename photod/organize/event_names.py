@@ -26,7 +26,8 @@ _DATE = re.compile(
 )
 # A folder that only divides an album, which the folder above it names.
 _PART = re.compile(
-    r"dcim|\d{3}[A-Z_\d]{5}|camera|jpe?gs?|raw|heic|originals?|edit(s|ed)|exports?|selects?|small|large|full|scaled"
+    r"dcim|\d{3}[A-Z_\d]{5}|camera|jpe?gs?|raw|heic|originals?|edit(s|ed)|exports?|selects?|small|large|fulls?|scaled"
+    r"|medium|thumb(nail)?s?"
     r"|(day|part|roll|dis[ck]|card|cd)[-_ ]?\d+",
     re.I,
 )
