@@ -13,7 +13,7 @@ from benchmarks.library import filled_catalog
 from benchmarks.processes import photod, seconds
 from photod.catalog.database import open_catalog
 
-OWN_TABLES = ("timeline", "words", "events", "sidecar_facts")
+OWN_TABLES = ("timeline", "words", "picture_words", "name_parts", "places", "events", "sidecar_facts")
 
 
 def timed(command):

@@ -39,6 +39,8 @@ def with_date_and_position(block: bytes, date: str | None, position: Position | 
         tags: dict[int, TagValue] = dict(zip(_TIME_TAGS, values, strict=True))
         if exif.taken_at and exif.taken_at[:19] == (exif.digitized_at or "")[:19]:  # one wrong clock wrote both
             tags |= zip(_DIGITIZED_TAGS, values, strict=True)
+        if not offset:
+            tags[Base.OffsetTime] = None  # readers would take it for this time's
         in_thumbnail = IFD.Exif in exif.main.at(exif.main.following)  # the old date must not stay elsewhere
         block = with_tags(block, None, {Base.DateTimeOriginal: None}, drop_following=in_thumbnail)
         block = with_tags(block, IFD.Exif, tags)

@@ -53,6 +53,7 @@ def facts_to_export(catalog: Catalog, picture: Picture, paths: Iterable[Path], f
         "dc:description": "\n".join(distinct([*captions, *(note.text for note in notes if note not in brief)])),
         "photoshop:DateCreated": dated.date if dated else "",
         "exif:DateTimeOriginal": dated.date if dated else "",
+        "xmp:CreateDate": dated.date if dated and dated.date != picture.metadata.taken_at else "",
         "xmp:Rating": str(_sidecar_rating(paths, finder) or picture.metadata.rating or ""),
         "xmp:CreatorTool": EXPORTER,
         **(position_properties(*position) if position else {}),

@@ -64,7 +64,7 @@ def true_time(timeline: str) -> str:
     return f"iif({timeline}.stream = 0, {timeline}.moment, {start})"
 
 
-def frames_from(catalog: Catalog, picture_id: int, forward: bool) -> Iterator[SequenceItem]:
+def items_from(catalog: Catalog, picture_id: int, forward: bool) -> Iterator[SequenceItem]:
     """This picture and those after it, or before it, to the end of its stream."""
     onward, order = (">=", "") if forward else ("<=", "desc")
     sql = f"""select t.picture_id, t.stream, t.moment, t.position, t.lat, t.lon, camera, t.event_id, summary
@@ -84,7 +84,7 @@ def owe_clustering(catalog: Catalog, picture_ids: Iterable[int]) -> None:
 def leave_sequence(catalog: Catalog, picture_id: int, for_good: bool) -> None:
     """Call this before a lead's row changes or goes."""
     for forward in (True, False):
-        others = (frame.picture_id for frame in frames_from(catalog, picture_id, forward))
+        others = (item.picture_id for item in items_from(catalog, picture_id, forward))
         owe_clustering(catalog, islice((id_ for id_ in others if id_ != picture_id), 1))
     sql = "update events set stale = 1 where id = (select event_id from timeline where picture_id = ?)"
     catalog.run(sql, [picture_id])

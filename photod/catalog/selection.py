@@ -42,7 +42,7 @@ def _files_in(scope: Scope) -> tuple[str, list[object]]:
 
 
 def survey(catalog: Catalog, scope: Scope, limit: int = -1) -> tuple[list[int], dict[str, tuple[int, int]]]:
-    """The first groups' ids: copies, then similar shots, each by the space to be won. And the totals of each kind."""
+    """The first groups' ids: copies, then similar photos, each by the space to be won. And the totals of each kind."""
     where, values = _files_in(scope)
     dated = "cross join pictures p on p.id = f.picture_id" if scope.since or scope.before else ""
     # A filter has to visit every group, so it does that once, in the order of the tables.
@@ -61,7 +61,7 @@ def survey(catalog: Catalog, scope: Scope, limit: int = -1) -> tuple[list[int], 
         )""",
         [*values, scope.kind, limit],
     )
-    totals = {kind: (count, spare) for _, kind, count, spare in rows if kind and scope.kind in (None, kind)}
+    totals = {kind: (count, size) for _, kind, count, size in rows if kind and scope.kind in (None, kind)}
     return [id_ for id_, kind, *_ in rows if not kind], {"copy": (0, 0), "similar": (0, 0)} | totals
 
 

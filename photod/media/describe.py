@@ -105,8 +105,8 @@ def xmp_within(data: bytes) -> bytes:
     return opening + body + closing if closing else b""
 
 
-def _embedded_xmp(packet: bytes) -> Xmp:
+def _embedded_xmp(xmp: bytes) -> Xmp:
     try:
-        return parse_xmp(packet) if packet else Xmp()
+        return parse_xmp(xmp) if xmp else Xmp()
     except UnreadablePhoto:
         return Xmp()  # the picture is still good

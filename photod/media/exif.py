@@ -122,7 +122,10 @@ class Exif:
         if len(moment) != 19:
             return f"{moment}T00:00:00" if len(moment) == 10 else moment
         fraction = re.match("[0-9]{1,9}", self.text(fraction_tag) or "")
-        return iso_date(moment + (f".{fraction[0]}" if fraction else "") + (self.text(offset_tag) or ""))
+        offset = self.text(offset_tag)
+        if not offset and iso_date(self.text(Base.DateTime)) in (None, moment):  # some cameras give the zone only once
+            offset = self.text(Base.OffsetTime)
+        return iso_date(moment + (f".{fraction[0]}" if fraction else "") + (offset or ""))
 
     @property
     def position(self) -> tuple[float, float] | None:

@@ -73,8 +73,13 @@ def parse_xmp(packet: bytes) -> Xmp:
     def first(name: str) -> str | None:
         return next(iter(properties[name]), None)
 
+    def coordinate(name: str) -> float:
+        text = first(_EXIF + name) or ""
+        # Apple's Photos writes the hemisphere in a property of its own.
+        return parse_coordinate(text + (first(f"{_EXIF}{name}Ref") or "")[:1] * text[-1:].isdigit())
+
     leaves = [path.rpartition(mark)[2] for name, mark in _KEYWORD_PATHS.items() for path in properties[name]]
-    fix = position(parse_coordinate(first(f"{_EXIF}GPSLatitude")), parse_coordinate(first(f"{_EXIF}GPSLongitude")))
+    fix = position(coordinate("GPSLatitude"), coordinate("GPSLongitude"))
     taken = next(filter(None, (iso_date(first(name)) for name in _CAPTURE_DATES)), None)
     made = iso_date(first(f"{_XMP}CreateDate"))
     return Xmp(

@@ -38,9 +38,13 @@ def all_levels(catalog: Catalog, picture_id: int) -> list[Annotation]:
     from photod.organize.traits import traits_of  # loads OpenCV
 
     picture = pictures.load(catalog, [picture_id])[picture_id]
-    metadata, look = picture.metadata, picture.appearance
+    metadata, appearance = picture.metadata, picture.appearance
     traits = traits_of(
-        metadata.format, (metadata.width, metadata.height), picture.rotation, look.colour_layout, look.miniature
+        metadata.format,
+        (metadata.width, metadata.height),
+        picture.rotation,
+        appearance.colour_layout,
+        appearance.miniature,
     )
     computed = [Annotation(level, word, "computed") for level, words in traits._asdict().items() for word in words]
     tags = [Annotation(levels_of_tag(tag)[0], tag, "tag") for tag, *_ in pictures.tags_of(catalog, picture_id)]

@@ -1,7 +1,7 @@
 """STELLA's sequence-weighted clustering (Jaimes 5.2.2), with time and place added.
 
 This is Ward's method: the two clusters whose union adds least squared error are joined, until the cheapest union
-costs too much. Only clusters that hold nearby frames can join, and skipping a frame is penalised. A pause or a journey
+costs too much. Only clusters that hold nearby items can join, and skipping an item is penalised. A pause or a journey
 between them adds to the cost, and a quick succession takes from it.
 
 Without times, a skip is never worth its penalty and early unions go wrong more often. Clusters are then unbroken
@@ -20,7 +20,7 @@ from photod.catalog.events import SequenceItem
 from photod.features.description import Floats
 from photod.media.distances import EARTH_KM
 
-_STUCK_CLOCK = 30  # so many frames with one time say that the clock was not running
+_STUCK_CLOCK = 30  # so many items with one time say that the clock was not running
 
 Point = tuple[float, float, float]
 
@@ -42,10 +42,10 @@ class Weights:
 WEIGHTS = {"network": Weights(1.9, 0.1, 0.4, 2.6), "classic": Weights(2.0, 0.06, 0.21, 1.75)}
 
 
-def cluster(frames: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
-    """The indices of each cluster's frames. `frames` are in sequence, and `embeddings` of unit length."""
-    stuck = len(frames) >= _STUCK_CLOCK and frames[0].moment == frames[-1].moment
-    return _by_sequence(embeddings, weights) if frames[0].stream or stuck else _by_time(frames, embeddings, weights)
+def cluster(items: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
+    """The indices of each cluster's items. `items` are in sequence, and `embeddings` of unit length."""
+    stuck = len(items) >= _STUCK_CLOCK and items[0].moment == items[-1].moment
+    return _by_sequence(embeddings, weights) if items[0].stream or stuck else _by_time(items, embeddings, weights)
 
 
 def _by_sequence(embeddings: Floats, weights: Weights) -> list[list[int]]:
@@ -65,12 +65,12 @@ def _by_sequence(embeddings: Floats, weights: Weights) -> list[list[int]]:
     return runs[::-1]
 
 
-def _by_time(frames: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
-    members = {index: [index] for index in range(len(frames))}
-    means, squares = list(embeddings.astype(float)), [1.0] * len(frames)
-    ends = [[] if frame.lat is None else [(index, _point(frame))] for index, frame in enumerate(frames)]
-    links: list[dict[int, float]] = [{} for _ in frames]
-    versions = [0] * len(frames)
+def _by_time(items: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
+    members = {index: [index] for index in range(len(items))}
+    means, squares = list(embeddings.astype(float)), [1.0] * len(items)
+    ends = [[] if item.lat is None else [(index, _point(item))] for index, item in enumerate(items)]
+    links: list[dict[int, float]] = [{} for _ in items]
+    versions = [0] * len(items)
 
     def offer(a: int, b: int) -> None:
         size_a, size_b = len(members[a]), len(members[b])
@@ -85,7 +85,7 @@ def _by_time(frames: Sequence[SequenceItem], embeddings: Floats, weights: Weight
             heapq.heappush(offers, (cost, a, b, versions[a], versions[b]))
 
     offers: list[tuple[float, int, int, int, int]] = []
-    for a, b, cost in _links(frames, weights):
+    for a, b, cost in _links(items, weights):
         links[a][b] = links[b][a] = cost
         offer(a, b)
     while offers:
@@ -109,18 +109,18 @@ def _by_time(frames: Sequence[SequenceItem], embeddings: Floats, weights: Weight
     return sorted(map(sorted, members.values()))
 
 
-def _links(frames: Sequence[SequenceItem], weights: Weights) -> Iterator[tuple[int, int, float]]:
-    """Each frame with the two before it, and with the last from its own camera, for which nothing is skipped."""
-    sharing = Counter(frame.moment for frame in frames)
-    timed = [sharing[frame.moment] < _STUCK_CLOCK for frame in frames]
+def _links(items: Sequence[SequenceItem], weights: Weights) -> Iterator[tuple[int, int, float]]:
+    """Each item with the two before it, and with the last from its own camera, for which nothing is skipped."""
+    sharing = Counter(item.moment for item in items)
+    timed = [sharing[item.moment] < _STUCK_CLOCK for item in items]
     latest: dict[str | None, int] = {}
-    for b, frame in enumerate(frames):
+    for b, item in enumerate(items):
         skips = {a: b - a - 1 for a in range(max(b - 2, 0), b)}
-        if timed[b] and frame.camera in latest:
-            skips[latest[frame.camera]] = 0
-        latest[frame.camera] = b
+        if timed[b] and item.camera in latest:
+            skips[latest[item.camera]] = 0
+        latest[item.camera] = b
         for a, skipped in skips.items():
-            seconds = frame.moment - frames[a].moment
+            seconds = item.moment - items[a].moment
             pause = math.log((seconds + 10) / weights.usual_pause) if timed[b] or seconds else 0
             yield a, b, weights.skip * skipped + weights.pause * pause
 
@@ -129,6 +129,6 @@ def _journey(km: float, weights: Weights) -> float:
     return weights.distance * math.log1p((km / weights.usual_km) ** 2) - weights.same_place
 
 
-def _point(frame: SequenceItem) -> Point:
-    lat, lon = math.radians(frame.lat or 0), math.radians(frame.lon or 0)
+def _point(item: SequenceItem) -> Point:
+    lat, lon = math.radians(item.lat or 0), math.radians(item.lon or 0)
     return math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)

@@ -35,43 +35,41 @@ def update_events(catalog: Catalog) -> None:
 
 def _update_around(catalog: Catalog, picture_id: int) -> set[int]:
     """Returns the pictures that are now up to date."""
-    stretches, settled = surroundings(catalog, picture_id)
-    ids = [frame.picture_id for frames, _ in stretches for frame in frames]
+    parts, settled = surroundings(catalog, picture_id)
+    ids = [item.picture_id for items, _ in parts for item in items]
     pins, founded, owed = events.pins(catalog, ids), events.founded_by(catalog, ids), events.owed_among(catalog, ids)
     weights = WEIGHTS[catalog.setting("features") or "network"]
     changed, touched = {}, set()
-    for frames, embeddings in stretches:
-        for indices in cluster(frames, embeddings, weights):
-            together = [frames[index] for index in indices]
+    for items, embeddings in parts:
+        for indices in cluster(items, embeddings, weights):
+            together = [items[index] for index in indices]
             chosen = dict(_by_pins(together, pins))
-            if free := [frame.picture_id for frame in together if frame.picture_id not in chosen]:
+            if free := [item.picture_id for item in together if item.picture_id not in chosen]:
                 kept = min((founded[id_] for id_ in free if id_ in founded), default=None)
                 chosen |= dict.fromkeys(free, kept or events.create(catalog, free[0]))
-            for frame in together:
-                if (event_id := chosen[frame.picture_id]) != frame.event_id or frame.picture_id in owed:
-                    changed[frame.picture_id] = event_id
-                    touched |= {event_id, frame.event_id or event_id}
+            for item in together:
+                if (event_id := chosen[item.picture_id]) != item.event_id or item.picture_id in owed:
+                    changed[item.picture_id] = event_id
+                    touched |= {event_id, item.event_id or event_id}
     events.assign(catalog, changed, touched)
-    done = {picture_id, *(frame.picture_id for frame in settled)}
+    done = {picture_id, *(item.picture_id for item in settled)}
     pending.finish(catalog, "event", done & {picture_id, *owed})
     return done
 
 
-def _by_pins(frames: Sequence[SequenceItem], pins: Mapping[int, tuple[int, bool]]) -> Iterator[tuple[int, int]]:
+def _by_pins(items: Sequence[SequenceItem], pins: Mapping[int, tuple[int, bool]]) -> Iterator[tuple[int, int]]:
     """The events of a cluster's pinned pictures, and of the rest if any of those attracts them."""
-    attracting = (
-        [index for index, frame in enumerate(frames) if pins.get(frame.picture_id, (0, False))[1]] if pins else []
-    )
-    for index, frame in enumerate(frames):
-        if frame.picture_id in pins:
-            yield frame.picture_id, pins[frame.picture_id][0]
+    attracting = [index for index, item in enumerate(items) if pins.get(item.picture_id, (0, False))[1]] if pins else []
+    for index, item in enumerate(items):
+        if item.picture_id in pins:
+            yield item.picture_id, pins[item.picture_id][0]
         elif attracting:
             place = bisect(attracting, index)
             _, _, nearest = min(
-                (abs(frames[other].moment - frame.moment), abs(other - index), other)
+                (abs(items[other].moment - item.moment), abs(other - index), other)
                 for other in attracting[max(place - 1, 0) : place + 1]
             )
-            yield frame.picture_id, pins[frames[nearest].picture_id][0]
+            yield item.picture_id, pins[items[nearest].picture_id][0]
 
 
 def _sum_up(catalog: Catalog, event_id: int) -> None:

@@ -6,6 +6,7 @@ from PIL import Image
 from photod.catalog.timeline import Sidecar
 from photod.media.metadata import Metadata
 from photod.media.read import read_metadata
+from photod.media.xmp import parse_xmp
 from photod.organize.dating import Evidence, date_of_file, dates_of, position_of
 from photod.organize.name_dates import date_in_folder, date_in_name
 from tests.organize.found import events, found, sets, xmp
@@ -134,6 +135,8 @@ def test_a_sidecar_corrects_a_position_but_does_not_round_it():
     ("model", "tags", "date"),
     [
         ("KD-400Z", {0x9004: "2005:08:20 15:30:10"}, "2005-08-20T15:30:10"),
+        ("X100", {0x9003: "2005:08:20 15:30:10", 0x9010: "+09:00"}, "2005-08-20T15:30:10+09:00"),
+        ("SP350", {0x9004: "2005:08:20 15:30:10", 0x829A: 0.01, 0x829D: 2.8}, "2005-08-20T15:30:10"),
         (None, {0x9004: "2005:08:20 15:30:10"}, None),
         ("Perfection V600", {0x9004: "2005:08:20 15:30:10"}, None),
         ("GT-X970", dict.fromkeys((0x9003, 0x9004), "2005:08:20 15:30:10"), None),
@@ -148,6 +151,12 @@ def test_a_cameras_digitizing_time_is_a_date_and_a_scanners_is_not(tmp_path, mod
     Image.new("RGB", (8, 8)).save(path := tmp_path / "a.jpg", exif=block)
     dated = date_of_file(path, read_metadata(path))
     assert (dated and dated.date) == date
+
+
+def test_a_hemisphere_may_stand_apart_in_xmp():
+    apart = 'exif:GPSLatitude="33.85" exif:GPSLatitudeRef="S" exif:GPSLongitude="70,30W" exif:GPSLongitudeRef="E"'
+    found = parse_xmp(xmp().replace("ps:Date", f'xmlns:exif="http://ns.adobe.com/exif/1.0/" {apart} ps:Date').encode())
+    assert (found.lat, found.lon) == (-33.85, -70.5)
 
 
 def test_a_file_that_cannot_be_read_is_dated_by_its_sidecar(tmp_path):
