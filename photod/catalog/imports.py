@@ -118,10 +118,3 @@ def trashed_for(catalog: Catalog, sha256: str) -> list[tuple[bool, str]]:
     sql = """select picked, p.sha256 from trash t cross join pictures p on p.id = keeper_id
         where t.sha256 = ? and state in ('trashed', 'deleted')"""
     return [(bool(picked), keeper) for picked, keeper in catalog.run(sql, [sha256])]
-
-
-def date_and_camera(catalog: Catalog, picture_id: int) -> tuple[str | None, str | None]:
-    sql = """select iif(t.picture_id, t.date, p.taken_at), camera
-        from pictures p left join timeline t on t.picture_id = p.id where p.id = ?"""
-    date, camera = catalog.rows(sql, [picture_id])[0]
-    return date, camera

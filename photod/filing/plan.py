@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from photod.catalog import files, imports
+from photod.catalog import files, imports, pictures, timeline
 from photod.catalog.database import Catalog
 from photod.catalog.files import FileStat
+from photod.catalog.timeline import DateSource
 from photod.config import Config
 from photod.errors import InvalidArgument, UnreadablePhoto
 from photod.filing.known_files import KnownFiles
@@ -169,15 +170,20 @@ class _Planner:
         """Of the first of its files that has a date. The catalog's comes first: the user may have corrected it."""
         camera = None
         for path in file_set.media:
-            file = files.at(self._catalog, path)
-            if file and file.file_stat[:3] == file_set.stats[path][:3]:
-                date, camera = imports.date_and_camera(self._catalog, file.picture_id)
-            else:
-                metadata: Metadata | None = None
-                with suppress(UnreadablePhoto):  # it is filed all the same
-                    metadata = read_metadata(path)
-                dated = date_of_file(path, metadata, self._finder)
-                date, camera = dated.date if dated else None, metadata.camera if metadata else None
-            if date:
+            date, source, metadata = self._facts(path, file_set.stats[path])
+            camera = metadata.camera if metadata else None
+            if date and source != DateSource.FOLDER:  # such a photo is better off under that folder's name
                 return date, camera
         return None, camera
+
+    def _facts(self, path: Path, file_stat: FileStat) -> tuple[str | None, str | None, Metadata | None]:
+        """Its date, where that comes from, and its metadata."""
+        file = files.at(self._catalog, path)
+        if file and file.file_stat[:3] == file_stat[:3]:
+            for entry in timeline.entries_of(self._catalog, [file.picture_id]).values():
+                picture = pictures.load(self._catalog, [file.picture_id])[file.picture_id]
+                return entry.date, entry.date_source, picture.metadata
+        metadata = None
+        with suppress(UnreadablePhoto):  # it is filed all the same
+            metadata = read_metadata(path)
+        return *(date_of_file(path, metadata, self._finder) or (None, None)), metadata
