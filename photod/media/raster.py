@@ -3,7 +3,7 @@
 import io
 import re
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
 from PIL import AvifImagePlugin, Image, PngImagePlugin, TiffImagePlugin
 from PIL.ExifTags import Base
@@ -34,6 +34,8 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
         from photod.media import heic
 
         image = heic.reduced(file, image, side)
+    elif kind == "TIFF":
+        _join_strips(image)
     whole = image.size == size
     image = _loaded(image)  # before the metadata, which PNG may put last
     found = _find(file, kind, image, image.size if whole else size)
@@ -66,6 +68,18 @@ def _find(file: IO[bytes], kind: str, image: Image.Image, size: tuple[int, int])
         bit_depth=_bit_depth(file, kind, image, exif),
         has_layers=bool(image.info.get("aux") or image.info.get("depth_images")) or _PHOTOSHOP_LAYERS in exif.main,
     )
+
+
+def _join_strips(image: Any) -> None:
+    """Have an uncompressed scan read in one go. Scanners write a strip a row, and Pillow is slow to start each."""
+    strips, tags = image.tile, image.tag_v2
+    if len(strips) > 1 and Base.TileOffsets not in tags and tags.get(Base.PlanarConfiguration, 1) == 1:
+        first, last = strips[0], strips[-1]
+        bits = tags.get(Base.BitsPerSample, (1,))[0] * tags.get(Base.SamplesPerPixel, 1)
+        row_bytes = -(-first.extents[2] * bits // 8)
+        if all(strip.offset == first.offset + strip.extents[1] * row_bytes for strip in strips):
+            image.tile = [first._replace(extents=(0, 0, *last.extents[2:]))]
+            image.decodermaxblock = 2**19
 
 
 def _png_without_pixels(file: IO[bytes]) -> IO[bytes]:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import struct
 from contextlib import suppress
 from dataclasses import replace
@@ -29,6 +28,8 @@ from photod.media.values import decoded, tidy
 _ORIENTATIONS = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}  # from LibRaw's `flip`
 _USUAL_BIT_DEPTH = 12
 _HEADER_BYTES = 2**20
+_CIFF_MODEL, _CIFF_TIME = 0x080A, 0x180E
+_CIFF_INNER_HEAPS = (0x300A, 0x2807)  # the picture's properties, and within them the camera's
 
 
 def is_known(file: BinaryIO) -> bool:
@@ -150,11 +151,21 @@ def container_exif(file: BinaryIO, head: bytes) -> Exif:
 
 
 def _with_ciff_fields(found: Found, file: BinaryIO) -> Found:
-    """Canon's CRW is older than EXIF in RAW files. Its records come last."""
-    file.seek(max(0, file.seek(0, io.SEEK_END) - _HEADER_BYTES))
-    model = re.search(rb"Canon\0(Canon [^\0]{1,40})\0", file.read())
-    with _open(file) as raw:
-        moment = raw.other.timestamp
-    # LibRaw takes the camera's local time for UTC.
-    taken_at = datetime.fromtimestamp(moment.timestamp(), UTC).isoformat()[:19] if moment.timestamp() > 0 else None
-    return replace(found, camera=tidy(decoded(model[1])) if model else None, taken_at=taken_at)
+    """Canon's CRW is older than EXIF in RAW files. LibRaw gives its date only after unpacking the whole picture."""
+    file.seek(0)
+    data = file.read()
+    records = _ciff_records(memoryview(data)[int.from_bytes(data[2:6], "little") :])
+    make, _, model = bytes(records.get(_CIFF_MODEL, b"")).partition(b"\0")
+    seconds = int.from_bytes(records.get(_CIFF_TIME, b"")[:4], "little")  # on the camera's own clock
+    taken_at = datetime.fromtimestamp(seconds, UTC).isoformat()[:19] if seconds else None
+    return replace(found, camera=tidy(decoded(model.partition(b"\0")[0] or make)), taken_at=taken_at)
+
+
+def _ciff_records(heap: memoryview, depth: int = 2) -> dict[int, memoryview]:
+    """By tag. A heap ends with the offset of its table, which gives each record's tag, length and offset."""
+    table = heap[int.from_bytes(heap[-4:], "little") :]
+    entries = table[2 : 2 + 10 * min(int.from_bytes(table[:2], "little"), (len(table) - 2) // 10)]
+    records = {tag: heap[start : start + length] for tag, length, start in struct.iter_unpack("<HII", entries)}
+    for tag in _CIFF_INNER_HEAPS if depth else ():
+        records |= _ciff_records(records[tag], depth - 1) if tag in records else {}
+    return records

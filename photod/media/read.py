@@ -27,7 +27,7 @@ from photod.media.sniff import HEAD_BYTES, VIDEO_FORMATS, holds_sensor_data, may
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit takes a 200 MP phone photo for a bomb
 warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd tags, which real files are full of
 
-_LARGEST_HELD_IN_MEMORY = 64 * 2**20
+_LARGEST_HELD_IN_MEMORY = 16 * 2**20  # for a larger file, the page faults cost more than reading it twice
 _WORDS_FOR_CUT_SHORT = ("truncated", "end of file", "not enough")
 
 

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageOps
 
 from photod.media.digest import sha256_of
@@ -140,3 +141,20 @@ def test_reading_a_jpeg_loads_no_other_decoder(tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", script, written(tmp_path, shot("JPEG"))], text=True).split()
     assert "simplejpeg" in loaded
     assert not {"rawpy", "pillow_heif"} & set(loaded)
+
+
+@pytest.mark.parametrize("layout", ["rgb", "deep", "grey", "bilevel", "planar"])
+def test_an_uncompressed_scan_reads_the_same_in_any_number_of_strips(tmp_path, layout):
+    rgb = np.asarray(photo("cat"))
+    samples = {
+        "rgb": rgb,
+        "deep": rgb.astype(np.uint16) * 257,
+        "grey": rgb[..., 1],
+        "bilevel": rgb[..., 1] > 100,
+        "planar": rgb.transpose(2, 0, 1),
+    }[layout]
+    for rows in (1, 7, len(rgb)):
+        photometric = "rgb" if samples.ndim == 3 else "minisblack"
+        tifffile.imwrite(tmp_path / f"{rows}.tif", samples, rowsperstrip=rows, photometric=photometric)
+    first, *others = (read_photo(path).pixels for path in tmp_path.iterdir())
+    assert len(others) == 2 and all(np.array_equal(first, other) for other in others)
