@@ -95,9 +95,9 @@ def folders_below(catalog: Catalog, root: str | Path) -> list[str]:
 
 
 def likely_hashes(catalog: Catalog, path: str, file_stat: FileStat) -> dict[str, int]:
-    """Hashes, with their pictures, that a file of this size may turn out to have."""
+    """Hashes of analysed pictures, with their ids, that a file of this size may turn out to have."""
     sql = """
-        select sha256, id from pictures where id in (
+        select sha256, id from pictures cross join fingerprints on picture_id = id where id in (
             select picture_id from files where path = :path and size = :size
             union select * from (select picture_id from files where size = :size and mtime_ns = :mtime_ns limit 16)
             union select * from (select picture_id from files where size = :size limit 4)

@@ -40,7 +40,8 @@ class Pipeline:
         self._surveys: deque[Iterator[list[str]]] = deque()
         self._arrivals: deque[str] = deque()
         self._backlog: deque[str] = deque()
-        self._turned: deque[Read] = deque()
+        self._rereads: deque[Read] = deque()
+        self._unread: set[int] = set()  # pictures that could not be read again, and stay owed
         self._in_hand: set[str] = set()
         self._overtaken: set[str] = set()  # named again while a worker had them
         self._results: list[tuple[Task, Any]] = []
@@ -72,6 +73,7 @@ class Pipeline:
         if self.catalog.setting("features") and self._pool is None:
             adopt_models(self.catalog, self.config)  # newer heads apply to old photos, even if no photo is new
         self._surveys.append(survey(self.catalog, roots, self.config.exclude, self._verify))
+        self._unread.clear()
         self._moved = True
 
     def notice(self, paths: Iterable[str]) -> None:
@@ -116,11 +118,11 @@ class Pipeline:
         return any((self._surveys, self._arrivals, self._backlog, self._in_hand, self._matching.busy))
 
     def _has_work(self) -> bool:
-        queues = (self._surveys, self._arrivals, self._backlog, self._turned)
+        queues = (self._surveys, self._arrivals, self._backlog, self._rereads)
         return any(queues) or bool(self._matching.waiting or self.analysers.waiting or (self._pool and self._pool.busy))
 
     def _has_room(self) -> bool:
-        waiting = len(self._arrivals) + len(self._backlog) + len(self._turned) + self._matching.waiting
+        waiting = len(self._arrivals) + len(self._backlog) + len(self._rereads) + self._matching.waiting
         waiting += self.analysers.waiting
         return self._pool is None or self._pool.has_room(waiting)
 
@@ -140,8 +142,8 @@ class Pipeline:
             workers = self.config.workers
             if self._arrivals:
                 task = self._read_task(self._arrivals.popleft())
-            elif self._turned:
-                task = self._turned.popleft()
+            elif self._rereads:
+                task = self._rereads.popleft()
             elif self._matching.waiting:
                 task = self._matching.next_task()
             elif self._backlog and not self._surveys:  # a move is only seen as one once the old path is known gone
@@ -186,6 +188,8 @@ class Pipeline:
         for task, result in reads:
             self._in_hand.discard(task.path)
             self.counts["done"] += not task.again
+            if task.again and task.again != pictures.id_of(self.catalog, getattr(result, "sha256", "")):
+                self._unread.add(task.again)
             self.counts["analysed"] += isinstance(result, pictures.PictureRecord)
         with self.catalog.transaction():
             check_analysers(self.catalog)
@@ -217,13 +221,13 @@ class Pipeline:
 
     def _take_up_pending(self) -> None:
         self._matching.take_up()
-        if not self._turned:
-            for picture_id, path, degrees in pictures.to_describe_again(self.catalog, 64):
-                if path in self._in_hand:
+        if not self._rereads:
+            for picture_id, path, degrees in pictures.to_describe_again(self.catalog, 64 + len(self._unread)):
+                if path in self._in_hand or picture_id in self._unread:
                     continue
                 if file_stat := stat_file(path):
                     self._in_hand.add(path)
-                    self._turned.append(Read(path, file_stat, rotation=degrees, again=picture_id))
+                    self._rereads.append(Read(path, file_stat, rotation=degrees, again=picture_id))
                 else:
                     self.notice([path])
         if self._moved and not self.is_ingesting:

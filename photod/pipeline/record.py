@@ -27,8 +27,9 @@ def record(catalog: Catalog, reads: Iterable[tuple[Read, Result]]) -> tuple[list
         if not task.again and _has_rotted(catalog, file, task, result):
             result = Failure(ROTTED)
         if task.again:
-            pending.finish(catalog, Stage.DESCRIBE, [task.again])
-            if isinstance(result, PictureRecord) and pictures.id_of(catalog, result.sha256) == task.again:
+            if isinstance(result, Failure) and result.lasting:
+                pending.finish(catalog, Stage.DESCRIBE, [task.again])
+            elif isinstance(result, PictureRecord) and pictures.id_of(catalog, result.sha256) == task.again:
                 was = pictures.load(catalog, [task.again])[task.again].described_rotation
                 pictures.save(catalog, result)
                 if was != result.rotation:

@@ -1,4 +1,4 @@
-"""Random scans, moves, verdicts, trashing, kills and undos never lose a picture."""
+"""Random scans, imports, moves, verdicts, trashing, kills and undos never lose a picture."""
 
 import random
 import shutil
@@ -6,9 +6,9 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from photod.actions.review_decisions import ReviewDecision, carry_out
+from photod.actions.review.decisions import ReviewDecision, carry_out
 from photod.actions.session import acting
-from photod.actions.trash_checks import examine
+from photod.actions.trash_checks import TrashChecker
 from photod.catalog import selection
 from photod.catalog.database import open_catalog
 from photod.cli import photod
@@ -16,7 +16,7 @@ from tests.actions.helpers import TRASH, copy, interrupted, on_disk
 from tests.photos import photo, save
 
 
-class Household:
+class History:
     def __init__(self, library, seed):
         self.library, self.random, self.count = library, random.Random(seed), 0
         self.subjects = {}  # by hash: the photo that a file shows, or whose video it is
@@ -69,7 +69,7 @@ class Household:
         with open_catalog(config.catalog) as catalog, acting(catalog, config, "review") as session:
             for group in selection.loaded(catalog, selection.group_ids(catalog, selection.Scope())[:1]):
                 keeper, *others = self.random.sample(group.members, len(group.members))
-                spares = [examine(catalog, config, other, keeper) for other in others]
+                spares = [TrashChecker(catalog, config).examine(other, keeper) for other in others]
                 going = [spare for spare in spares if not spare.held and self.random.random() < 0.8]
                 carry_out(session, ReviewDecision(group, keeper, going, different=not going))
 
@@ -82,6 +82,11 @@ class Household:
     def empty(self):
         self.attempt("trash", "--empty", "--yes")
 
+    def file_away(self):
+        source = self.some_photo().parent
+        if not source.is_relative_to(filed := self.library.folder / "filed"):
+            self.attempt("import", source, "--into", filed, "--yes", *self.random.choice([[], ["--move"]]))
+
     def undo(self):
         self.attempt("undo")
 
@@ -89,17 +94,19 @@ class Household:
 @pytest.mark.parametrize("seed", range(4))
 def test_no_picture_is_ever_lost(library, seed):
     library.configure("workers = 1")
-    home = Household(library, seed)
+    home = History(library, seed)
     originals = {sha for name, sha in on_disk(library).items() if "IMG" in name}
     home.scan()
     steps = [home.scan, home.move, home.duplicate, home.delete_by_hand, home.decide, home.restore, home.empty]
-    for step in home.random.choices([*steps, home.trash, home.undo], [1, 2, 2, 2, 2, 2, 3, 5, 3], k=35):
-        shown = {home.subjects[sha] for sha in on_disk(library).values()}
+    for step in home.random.choices(
+        [*steps, home.trash, home.undo, home.file_away], [1, 2, 2, 2, 2, 2, 3, 5, 4, 4], k=35
+    ):
+        shown = {home.subjects.get(sha) for sha in on_disk(library).values()} - {None}
         step()
         visible, trashed = (set(on_disk(library, trashed).values()) for trashed in (False, True))
         assert originals <= visible | trashed, step
         if step != home.delete_by_hand:
-            assert shown <= {home.subjects[sha] for sha in visible}, step
+            assert shown <= {home.subjects.get(sha) for sha in visible}, step
 
     listed = {row["trash_path"] for row in library.json("trash", "--list")}
     assert listed == {str(library.folder / name) for name in on_disk(library, trashed=True)}

@@ -27,7 +27,8 @@ def test_no_released_migration_is_edited():
 
 # What release 0.1 showed, by view or table of decisions. Event names and dates that it worked out may improve.
 KEPT = {
-    "photos": "id, path, sha256, width, height, taken_at, lat, lon, camera, rotation, rotation_source, status, size",
+    "photos": "id, path, sha256, width, height, taken_at, camera, rotation, rotation_source, status, size",
+    "photos where taken_at not null": "id, date, lat, lon",
     "photo_tags where source != 'model'": "path, tag, source",
     "duplicate_pairs": "path_a, path_b, kind",
     "duplicate_groups": "kind, path, keeper",

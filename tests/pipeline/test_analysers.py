@@ -79,4 +79,4 @@ def test_other_weights_or_another_basis_need_another_version():
     bases = sorted(files("photod.features").joinpath("bases").iterdir(), key=str)
     made_by = hashlib.sha256(b"".join([weights.DINOV2.revision.encode(), *(path.read_bytes() for path in bases)]))
     (version,) = (analyser.version for analyser in analysers.ANALYSERS if analyser.name == "features")
-    assert {"1": "XXXX"}[version] == made_by.hexdigest()[:16]
+    assert {"1": "27de4e6d46bed0b7"}[version] == made_by.hexdigest()[:16]
