@@ -51,10 +51,14 @@ _ROOTS = re.compile(r"(/var)?/(home|Users|mnt|Volumes|(run/)?media(/[^/]+)?)/[^/
 def default_name(catalog: Catalog, event_id: int, members: Sequence[EventMember]) -> str:
     ids, dates = [member.picture_id for member in members], [member.date for member in members if member.date]
     folders = events.folders_of(catalog, event_id)
-    where = _place_name(list(places.of_pictures(catalog, ids).values()))
+    visited = list(places.of_pictures(catalog, ids).values())
+    where = _place_name(visited)
     if dates:
         album = _shared({(id_, _album(folder)) for id_, folder in folders}, len(ids))
-        where, album = _without_repeats(where, album)
+        if where and any(f"|{words_of(album)}|" in place.names for place in visited):
+            album = ""  # the folder only names the place, or its country
+        elif _says(album, where):
+            where = ""
         title = [spoken(min(dates), max(dates)), where, album]
     else:  # the folder is all there is to go by
         folder = min((folder for id_, folder in folders if id_ == ids[0]), default="")
@@ -99,10 +103,6 @@ def _shared(albums: Iterable[tuple[int, str]], photos: int) -> str:
     return min(
         (name for name in counts if 2 * counts[name] >= photos), key=lambda name: (-counts[name], name), default=""
     )
-
-
-def _without_repeats(where: str, album: str) -> tuple[str, str]:
-    return (where, "") if _says(where, album) else ("", album) if _says(album, where) else (where, album)
 
 
 def _says(text: str, part: str) -> bool:

@@ -17,8 +17,8 @@ def test_events_have_names_and_covers(trip):
     listed = trip.json("events")
     assert [(row["name"].partition(":")[0], row["photos"]) for row in listed] == [
         ("25 December 2023, house", 1),
-        ("1 May 2024, Lisbon, Portugal", 3),
-        ("3 May 2024, Porto, Portugal", 2),
+        ("1 May 2024, Lisbon", 3),
+        ("3 May 2024, Porto", 2),
     ]
     assert "people" not in listed[0]["name"]
     for row in listed:

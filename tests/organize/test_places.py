@@ -107,6 +107,7 @@ def test_a_damaged_cache_is_made_again(monkeypatch, tmp_path):
         ("/p/DCIM/100CANON", [BELEM, SINTRA], {"people": 1}, "1 January 2020, Lisbon and Sintra"),
         ("/p/2020-01-01 Rosa's 80th/JPEG", [BELEM], {}, "1 January 2020, Lisbon, Rosa's 80th"),
         ("/p/Lisbon by the sea 2020", [BELEM], {"sea": 1}, "1 January 2020, Lisbon by the sea"),
+        ("/p/portugal-2020", [BELEM], {}, "1 January 2020, Lisbon"),
         ("/home/rosa/Camera Uploads", [(None, None)], {"indoor": 1}, "1 January 2020"),
         ("/media/rosa/EOS_DIGITAL/DCIM/100CANON", [(None, None)], {}, "1 January 2020"),
     ],
