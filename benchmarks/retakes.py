@@ -1,14 +1,18 @@
-"""Measures the retake decision on labelled pairs, leaving whole groups out, and fits the one that ships.
+"""Measures the retake classifiers on labelled pairs, leaving whole albums out, and fits those that ship.
 
-    python -m benchmarks.retakes FOLDER [--features classic] [--write]
+    python -m benchmarks.retakes FOLDER[:WEIGHT]... [--features classic] [--write]
 
-FOLDER holds photos/ and pairs.csv, whose columns are a, b, label (retake, different or unsure), set and group.
-Pairs of the set `composite` are made by pasting people, and are reported apart.
+Each FOLDER holds photos/ and pairs.csv, whose columns are a, b, label (retake, different or unsure) and group. A group
+is an album, and is left out of every folder at once. Where there is also a column `set`, groups are single scenes, a
+fifth of which are left out at a time; the set `composite` has pasted people and is reported apart.
+WEIGHT is what a folder's pairs count for in training, by default 1.
 """
 
 import argparse
 import csv
-from dataclasses import dataclass, replace
+import zlib
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -18,146 +22,164 @@ import simplejpeg
 from photod.classify.model import Model
 from photod.duplicates import retake_classifier
 from photod.duplicates.candidates import shortlist
-from photod.duplicates.compare import DOUBTFUL, Judge
+from photod.duplicates.circumstances import far_apart
+from photod.duplicates.compare import Judge
 from photod.duplicates.fingerprint import CODE_RADII, index_codes
-from photod.duplicates.measures import MEASURES, STAGES
+from photod.duplicates.measures import MEASURES, STAGES, STORED_MEASURES
 from photod.duplicates.retake_classifier import RetakeClassifier
+from photod.duplicates.retakes import PROMISING
+from photod.duplicates.similar_groups import CERTAIN
 from photod.duplicates.uncatalogued import read_for_comparison
+from photod.duplicates.verdict import RETAKE_FROM
 from photod.features.backends import open_backend
 from photod.media.previews import QUALITY
 from photod.media.read import read_photo
 
-FOLDS = 10
-REPEATS = 10
 LABELS = {"retake": 1, "different": 0, "unsure": 0.5}
+LABEL_WEIGHTS = {"retake": 1.2, "different": 1, "unsure": 0.15}  # a probable retake costs a glance, as it starts kept
+COMPOSITE_WEIGHT = 0.5  # pasted people are easier than real ones
+UNTIMED_WEIGHT = 0.25  # of a pair with times goes to the same pair without, so the pixels must also tell them apart
+SCENE_FOLDS = 5
+NAMES = list(MEASURES)
+TIME = [NAMES.index(name) for name in STAGES["time"]]
 
 
 @dataclass(frozen=True)
-class Pairs:
-    at_first_sight: np.ndarray  # the measures after the quick alignment
+class LabelledPairs:
     measures: np.ndarray
-    settled: np.ndarray  # 1 or 0 where a rule gives the verdict whatever the decision says, else NaN
+    reached: np.ndarray  # shortlisted, and not ruled out by time or place
+    screened: np.ndarray  # the screen is asked
+    unchanged: np.ndarray
     label: np.ndarray
-    composite: np.ndarray
-    group: np.ndarray
+    weight: np.ndarray
     source: np.ndarray
+    group: np.ndarray
+    fold: np.ndarray
 
-    @property
-    def real(self):
-        return ~self.composite & (self.label != 0.5)
-
-
-def preview(shot):
-    """As the cache gives it back."""
-    data = simplejpeg.encode_jpeg(np.ascontiguousarray(read_photo(shot.path).pixels), QUALITY, colorsubsampling="420")
-    return simplejpeg.decode_jpeg(data)
+    def without_times(self):
+        measures = self.measures.copy()
+        measures[:, TIME] = 0
+        return measures
 
 
-def open_judge(features, decision):
+def open_judge(features):
+    """Return a judge with the shipped classifiers, and a function that reads a picture for it."""
     cv2.setNumThreads(1)
-    backend, model = open_backend(features, None), Model.shipped(features)
-    return Judge(backend, model, decision, preview), lambda path: read_for_comparison(path, backend, model)
+    backend, model, previews = open_backend(features, None), Model.shipped(features), {}
+
+    def read(path):
+        picture = read_for_comparison(path, backend, model)
+        pixels = np.ascontiguousarray(read_photo(path).pixels)
+        previews[picture.sha256] = simplejpeg.encode_jpeg(pixels, QUALITY, colorsubsampling="420")
+        return picture
+
+    classifier = RetakeClassifier.shipped(features)
+    return Judge(backend, model, classifier, lambda picture: simplejpeg.decode_jpeg(previews[picture.sha256])), read
 
 
-def always_retake():
-    count = len(MEASURES)
-    return RetakeClassifier(np.zeros(count), np.ones(count), np.r_[np.zeros(count), 9], np.eye(count + 1))
+def read_rows(argument):
+    name, _, weight = argument.partition(":")
+    folder = Path(name)
+    with (folder / "pairs.csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            composite = row.get("set") == "composite"
+            yield row | {
+                "a": folder / "photos" / row["a"],
+                "b": folder / "photos" / row["b"],
+                "source": folder.name + " (composites)" * composite,
+                "weight": float(weight or 1) * LABEL_WEIGHTS[row["label"]] * (COMPOSITE_WEIGHT if composite else 1),
+            }
 
 
-def measure(rows, shots, judge):
-    measures, settled = [], []
+def measure(rows, read, judge):
+    table = []
     for row in rows:
-        a, b = shots[row["a"]], shots[row["b"]]
-        verdict = judge.compare(a, b)
-        measures.append(judge.measure(a, b))
-        settled.append(0 if not shortlist(a, [b], {b.sha256}) else np.nan if verdict.measures else bool(verdict.kind))
-    return Pairs(
-        *np.array(measures).swapaxes(0, 1),
-        np.array(settled, float),
-        np.array([LABELS[row["label"]] for row in rows]),
-        np.array([row["set"] == "composite" for row in rows]),
-        *(np.unique([row[column] for row in rows], return_inverse=True)[1] for column in ("group", "set")),
-    )
+        a, b, group = read(row["a"]), read(row["b"]), row["group"]
+        findings = judge.investigate(a, b)
+        reached = bool(shortlist(a, [b], {b.sha256})) and not far_apart(a, b)
+        fold = f"scenes {zlib.crc32(group.encode()) % SCENE_FOLDS}" if "set" in row else group
+        labels = LABELS[row["label"]], row["weight"], row["source"], group, fold
+        table.append((findings.measures, reached, a.rotation == b.rotation, findings.unchanged, *labels))
+    return LabelledPairs(*map(np.array, zip(*table, strict=True)))
 
 
-def fit(pairs, names=MEASURES, among=slice(None)):
-    # A missed retake costs a little more than a wrong one, which a person sees and waves away.
-    weight = np.select([pairs.label == 1, pairs.label == 0], [1.25, 0.85], 0.15)
-    measures = pairs.measures[:, [MEASURES.index(name) for name in names]]
-    return RetakeClassifier.fit(measures[among], pairs.label[among], weight[among])
+def fit(pairs, names, among=True):
+    among, columns = among & pairs.reached, [NAMES.index(name) for name in names]
+    measures = np.vstack([pairs.measures[among], pairs.without_times()[among]])[:, columns]
+    weight = np.outer([1 - UNTIMED_WEIGHT, UNTIMED_WEIGHT], pairs.weight[among]).ravel()
+    return RetakeClassifier.fit(measures, [MEASURES[name] for name in names], np.tile(pairs.label[among], 2), weight)
 
 
-def held_out(pairs, names, seed):
-    """Each pair's score, by a decision that has not seen its group. As in the judge, only doubt earns a second look."""
-    fold = np.random.default_rng(seed).permutation(pairs.group.max() + 1)[pairs.group] % FOLDS
-    columns, chance = [MEASURES.index(name) for name in names], np.zeros(len(fold))
-    for left_out in np.unique(fold):
-        decision, judged = fit(pairs, names, fold != left_out), fold == left_out
-        first, second = (
-            decision.probability(each[judged][:, columns]) for each in (pairs.at_first_sight, pairs.measures)
-        )
-        chance[judged] = np.where((DOUBTFUL[0] < first) & (first < DOUBTFUL[1]), second, first)
-    return chance
+def held_out(pairs, names, timed=True):
+    """Return each pair's probability by a classifier that has not seen its group."""
+    measures = (pairs.measures if timed else pairs.without_times())[:, [NAMES.index(name) for name in names]]
+    chance = np.zeros(len(measures))
+    for fold in np.unique(pairs.fold):
+        judged = pairs.fold == fold
+        chance[judged] = fit(pairs, names, ~judged).probability(measures[judged])
+    return chance * pairs.reached
 
 
-def figures(pairs, names, with_rules):
-    """Precision, recall, F1, and the shares of composite retakes and of other composites that are right."""
-    runs = []
-    for seed in range(REPEATS):
-        said = held_out(pairs, names, seed) >= 0.5
-        if with_rules:
-            said = np.where(np.isnan(pairs.settled), said, pairs.settled == 1)
-        retake = pairs.label == 1
-        precision, recall = retake[pairs.real & said].mean(), said[pairs.real & retake].mean()
-        composites = said[pairs.composite & retake].mean(), 1 - said[pairs.composite & ~retake].mean()
-        runs.append((precision, recall, 2 * precision * recall / (precision + recall), *composites))
-    return np.mean(runs, axis=0)
+def scores(pairs, timed=True):
+    """Return the held-out scores with the screen and the rules, as the judge applies them."""
+    passed = pairs.reached & ~(pairs.screened & (held_out(pairs, STORED_MEASURES, timed) < PROMISING))
+    return passed * np.maximum(held_out(pairs, NAMES, timed), pairs.unchanged)
 
 
-def print_stages(pairs):
-    print("| evidence | precision | recall | F1 | same person | another person |\n|---|---|---|---|---|---|")
-    names = ()
+def counts(pairs, said, among):
+    """Return how many are rightly called retakes, wrongly called so, and missed."""
+    retake, different = among & (pairs.label == 1), among & (pairs.label == 0)
+    return (said & retake).sum(), (said & different).sum(), (~said & retake).sum()
+
+
+def print_row(title, pairs, said):
+    cells = []
+    for source in dict.fromkeys(pairs.source):
+        right, wrong, missed = counts(pairs, said, pairs.source == source)
+        cells.append(f"{right / max(right + wrong, 1):.2f} / {right / max(right + missed, 1):.2f}")
+    print(f"| {title} |", " | ".join(cells), "|")
+
+
+def report(pairs):
+    print("| precision / recall |", " | ".join(dict.fromkeys(pairs.source)), "|")
+    names = []
     for stage, added in STAGES.items():
         names += added
-        print(f"| + {stage} |", " | ".join(f"{value:.3f}" for value in figures(pairs, names, False)), "|")
-    print("| + shortlist and rules |", " | ".join(f"{value:.3f}" for value in figures(pairs, names, True)), "|")
-    print(f"F1 with whole sets left out: {figures(replace(pairs, group=pairs.source), names, True)[2]:.3f}")
+        print_row(f"+ {stage}", pairs, held_out(pairs, names) >= RETAKE_FROM)
+    final = scores(pairs)
+    print_row("+ screen and rules", pairs, final >= RETAKE_FROM)
+    print_row("without times", pairs, scores(pairs, timed=False) >= RETAKE_FROM)
+    print_row("certain only", pairs, final >= CERTAIN)
+    print("\n| source | album | right | wrong | missed |")
+    alone = pairs.fold == pairs.group
+    for source, group in dict.fromkeys(zip(pairs.source[alone], pairs.group[alone], strict=True)):
+        found = counts(pairs, final >= RETAKE_FROM, (pairs.source == source) & (pairs.group == group))
+        print(f"| {source} | {group} |", " | ".join(map(str, found)), "|")
+
+
+def write(pairs, features):
+    folder = Path(retake_classifier.__file__).with_name("classifiers")
+    for name, measures in {features: MEASURES, f"{features}-screen": STORED_MEASURES}.items():
+        (folder / f"{name}.npz").write_bytes(fit(pairs, measures).to_bytes())
 
 
 def indexed(a, b):
-    """Whether either code of the one lies within the index's radius of the other's."""
+    """Tell whether either code of the one lies within the index's radius of the other's."""
     codes = zip(index_codes(a.fingerprint), index_codes(b.fingerprint), CODE_RADII, strict=True)
     return any((int.from_bytes(one) ^ int.from_bytes(other)).bit_count() <= radius for one, other, radius in codes)
 
 
-def print_candidates(rows, shots):
-    retakes = [(shots[row["a"]], shots[row["b"]]) for row in rows if row["label"] == "retake"]
-    in_sequence = sum(not shortlist(a, [b], {b.sha256}) for a, b in retakes)
-    alone = sum(not (indexed(a, b) and shortlist(a, [b], set())) for a, b in retakes)
-    print(f"Candidates lose {in_sequence} of {len(retakes)} retakes in sequence, and {alone} by the index alone.")
-    scenes = list({row["group"]: shots[row["a"]] for row in rows}.values())
-    strangers = [(a, b) for number, a in enumerate(scenes) for b in scenes[:number]]
-    passed = sum(bool(shortlist(a, [b], {b.sha256})) for a, b in strangers)
-    print(f"{passed} of {len(strangers)} pairs from different groups would be shortlisted if in sequence.")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", nargs="+")
     parser.add_argument("--features", default="network")
-    parser.add_argument("--write", action="store_true", help="replace the shipped decision")
+    parser.add_argument("--write", action="store_true", help="replace the shipped classifiers")
     arguments = parser.parse_args()
-    with (arguments.folder / "pairs.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    judge, read = open_judge(arguments.features, always_retake())
-    shots = {name: read(arguments.folder / "photos" / name) for name in {row[side] for row in rows for side in "ab"}}
-    pairs = measure(rows, shots, judge)
-    print_stages(pairs)
-    print_candidates(rows, shots)
+    judge, read = open_judge(arguments.features)
+    pairs = measure([row for folder in arguments.folders for row in read_rows(folder)], cache(read), judge)
+    report(pairs)
     if arguments.write:
-        (Path(retake_classifier.__file__).with_name("decisions") / f"{arguments.features}.npz").write_bytes(
-            fit(pairs).to_bytes()
-        )
+        write(pairs, arguments.features)
 
 
 if __name__ == "__main__":

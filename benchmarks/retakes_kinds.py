@@ -15,7 +15,6 @@ from PIL import Image
 from benchmarks.retakes import indexed, open_judge
 from benchmarks.retakes_made import FAMILIES
 from photod.duplicates.candidates import shortlist
-from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.media.read import read_image
 
 
@@ -34,7 +33,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--features", default="network")
     arguments = parser.parse_args()
-    judge, read = open_judge(arguments.features, RetakeClassifier.shipped(arguments.features))
+    judge, read = open_judge(arguments.features)
     sources = sorted(arguments.photos.iterdir())
     with tempfile.TemporaryDirectory() as scratch:
         for wanted, recipes in FAMILIES.items():

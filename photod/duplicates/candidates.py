@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
+from photod.duplicates.cells import paired_share
 from photod.duplicates.circumstances import far_apart
 from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.fingerprint import layout_likeness
-from photod.duplicates.subjects import paired_share
 
 MOST_CANDIDATES = 8
 SAME_LAYOUT = 0.98  # enough alone: an embedding moves far when a copy is toned, or its orientation misjudged

@@ -1,105 +1,150 @@
 """Stage two: where two aligned pictures differ (Jaimes 2003, 5.3.5.2).
 
-Edges and colour are compared in small windows, after the second picture is brought to the first one's exposure.
-Each place counts by its saliency: how unlike the rest of its own picture it is.
+The second picture is brought to the first one's exposure. Optical flow then takes up parallax and small movements,
+and edges and colour are compared in small windows. What still differs is a change area.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from photod.duplicates.align import Alignment, frame_to_frame
-from photod.duplicates.prepared_picture import PreparedPicture, laid_over, resized
-from photod.features.description import Floats
+from photod.duplicates.align import Alignment, Matrix, frame_to_frame
+from photod.duplicates.prepared_picture import Grey, PreparedPicture, grey_of, laid_over, size_of
+from photod.features.description import Floats, Pixels
 
 Mask = NDArray[np.bool_]
 
-SHRINK = 4  # a quarter of the view: coarse enough to forgive a little parallax, blur and noise
-WINDOW = (7, 7)
-QUIET = 12.0  # the variance below which a window is taken as plain
-COLOUR_CHANGE = 22.0  # distance in YCrCb
+WINDOW = (7, 7)  # about a head, in a small picture of people at a few paces
+QUIET = 12.0  # the variance of noise, below which a window is taken as plain
+DETAILED = 40.0  # the variance at which a window's word counts by half
+COLOUR_CHANGE = 22.0  # the distance in YCrCb between plainly different colours
+COLOUR_WEIGHTS = np.array([[0.35, 1.5, 1.5]], np.float32)  # lightness varies with a shadow; hue does not
+SAME_EDGES = 0.25  # windows whose edges differ by less show the same thing
+CHANGED = 0.5  # halfway from the same to unrelated
+ROUND_TRIP = 1.0  # pixels by which a true flow, followed there and back, misses its start
+LEAST_OVERLAP = 200  # pixels; with fewer there is nothing to fit an exposure to
+_LEVELS = np.arange(256)
+_KNOTS = np.linspace(0.02, 0.98, 9)  # the quantiles that a tone curve passes through
 
 
 @dataclass(frozen=True)
 class Changes:
-    """Maps in the first picture's frame."""
+    """Maps at the first picture's small size."""
 
-    colours: tuple[Floats, Floats]  # both pictures in YCrCb, the second aligned and at the first one's exposure
+    pictures: tuple[Pixels, Pixels]  # the second is aligned and at the first one's exposure
+    tone_curves: NDArray[np.uint8]  # (1, 256, 3): they give the second picture that exposure
     overlap: Mask
-    difference: Floats  # 0 for the same, 1 for unrelated
-    areas: Mask
-    saliency: Floats
-    correlation: float  # of edges, over the whole overlap
+    flow: Floats  # (height, width, 2): where each pixel lies in the second of `pictures`
+    moved: Floats  # the difference before the flow: 0 for the same, 1 for unrelated
+    difference: Floats  # what the flow leaves of it
+    steady: float  # the share of the detail that is where the alignment puts it
+    followed: float  # the share of the detail that the flow follows there and back
     exposure: float  # the change in mean lightness, 0 to 1
-    blur: float  # the log of the ratio of fine detail
+
+    @property
+    def areas(self) -> Mask:
+        """The places that changed or moved, without specks."""
+        return cv2.morphologyEx((self.moved > CHANGED).astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5), np.uint8)) > 0
 
     @property
     def share(self) -> float:
-        """The salient share of the overlap that changed."""
-        return float(self.saliency[self.areas].sum() / (self.saliency[self.overlap].sum() + 1e-6))
+        """The share of the overlap that lies in `areas`."""
+        return float(self.areas.sum() / self.overlap.sum())
 
 
 def find_changes(a: PreparedPicture, b: PreparedPicture, alignment: Alignment) -> Changes:
-    size = a.size[0] // SHRINK, a.size[1] // SHRINK
-    to_second = alignment.matrix @ frame_to_frame(size, a.size, 0)
-    overlap = cv2.warpPerspective(np.full_like(b.grey, 255), to_second, size, flags=cv2.WARP_INVERSE_MAP) > 0
-    if overlap.sum() < WINDOW[0] * WINDOW[1]:
+    first, size = a.small, size_of(a.small)
+    matrix = frame_to_frame(b.size, size_of(b.small), 0) @ alignment.matrix @ frame_to_frame(size, a.size, 0)
+    overlap = overlap_of(size_of(b.small), matrix, size)
+    if overlap.sum() < LEAST_OVERLAP:
         overlap = np.ones_like(overlap)
-    first, second = (_colours(pixels, size) for pixels in (a.pixels, laid_over(b.pixels, alignment.matrix, a.size)))
-    exposure = abs(float((first[..., 0] - second[..., 0])[overlap].mean())) / 255
-    second = _exposed_like(second, first, overlap)
+    laid = laid_over(b.small, matrix, size)
+    curves = _tone_curves(laid, first, overlap)
+    second = np.where(overlap[..., None], cv2.LUT(laid, curves), first).astype(np.uint8)
 
-    light, other = first[..., 0].copy(), second[..., 0].copy()
-    mean, other_mean = cv2.blur(light, WINDOW), cv2.blur(other, WINDOW)
-    variance = cv2.blur(light * light, WINDOW) - mean * mean
-    other_variance = cv2.blur(other * other, WINDOW) - other_mean * other_mean
-    covariance = cv2.blur(light * other, WINDOW) - mean * other_mean
-    edges = 1 - (2 * covariance + 2 * QUIET) / (variance + other_variance + 2 * QUIET)
-    tint = cv2.blur(first - second, (3, 3))
-    colour = np.sqrt((tint * tint) @ np.array([0.35, 1.5, 1.5], np.float32)) / COLOUR_CHANGE
-    difference = np.clip(0.5 * edges + 0.5 * colour, 0, 1) * overlap
-    areas = cv2.morphologyEx((difference > 0.5).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0
-
-    relief, other_relief = (light - mean)[overlap], (other - other_mean)[overlap]
-    correlation = float(relief @ other_relief / (np.linalg.norm(relief) * np.linalg.norm(other_relief) + 1e-6))
-    saliency = _saliency(np.maximum(variance, other_variance), first, second)
-    return Changes((first, second), overlap, difference, areas, saliency, correlation, exposure, _blur(a, b))
-
-
-def _colours(pixels: NDArray[np.uint8], size: tuple[int, int]) -> Floats:
-    whole_cells = pixels[: size[1] * SHRINK, : size[0] * SHRINK]
-    return cv2.cvtColor(resized(whole_cells, *size), cv2.COLOR_RGB2YCrCb).astype(np.float32)
-
-
-def _exposed_like(picture: Floats, model: Floats, overlap: Mask) -> Floats:
-    """Fit a tone curve and a tint, then again without the places that do not follow them: those are the changes."""
-    source, target = picture[overlap][::5], model[overlap][::5]
-    steady = np.ones(len(source), bool)
-    for _ in range(2):
-        steps = np.linspace(0, steady.sum() - 1, 12).astype(int)
-        curve = np.sort(source[steady, 0])[steps], np.sort(target[steady, 0])[steps]
-        error = np.abs(np.interp(source[:, 0], *curve) - target[:, 0])
-        steady = error <= 2.5 * np.median(error) + 1
-    exposed = picture + np.median((target - source)[steady], axis=0)
-    exposed[..., 0] = np.interp(picture[..., 0], *curve)
-    return exposed
-
-
-def _saliency(variance: Floats, first: Floats, second: Floats) -> Floats:
-    """Detail and unusual colour, more so towards the middle, where people put what they are photographing."""
-    detail = np.sqrt(np.maximum(variance, 0))
-    unusual = np.maximum(
-        *(np.abs(lab - np.array(cv2.mean(lab)[:3], np.float32)) @ np.ones(3, np.float32) for lab in (first, second))
+    moved, edges, variance = _differences(first, second)
+    difference, forth, back = unexplained(first, second)
+    detail = overlap * variance / (variance + DETAILED)
+    round_trip = forth + along(back, forth)
+    returned = cv2.magnitude(round_trip[..., 0], round_trip[..., 1]) < ROUND_TRIP
+    steady, followed = (float(detail[where].sum() / (detail.sum() + 1)) for where in (edges < SAME_EDGES, returned))
+    lightness = [np.mean(cv2.mean(each, overlap.view(np.uint8))[:3]) for each in (first, laid)]
+    exposure = abs(float(lightness[0] - lightness[1])) / 255
+    return Changes(
+        (first, second),
+        curves,
+        overlap,
+        forth,
+        moved * overlap,
+        difference * overlap,
+        steady,
+        followed,
+        exposure,
     )
-    rows, columns = (np.hanning(length + 2)[1:-1].astype(np.float32) ** 0.5 for length in variance.shape)
-    return (0.3 + detail / (detail.mean() + 1) + unusual / (unusual.mean() + 1)) * (0.3 + np.outer(rows, columns))
 
 
-def _blur(a: PreparedPicture, b: PreparedPicture) -> float:
-    def fineness(view: PreparedPicture) -> float:
-        fine = cv2.meanStdDev(cv2.Laplacian(view.grey, cv2.CV_16S))[1][0, 0]
-        return float((fine + 0.5) / (cv2.meanStdDev(view.grey)[1][0, 0] + 1))
+def overlap_of(source: tuple[int, int], matrix: Matrix, size: tuple[int, int]) -> Mask:
+    """Return the part of a frame of this size that `matrix` takes into a picture of the size `source`."""
+    return cv2.warpPerspective(np.ones(source[::-1], np.uint8), matrix, size, flags=cv2.WARP_INVERSE_MAP) > 0
 
-    return abs(float(np.log(fineness(a) / fineness(b))))
+
+def unexplained(first: Pixels, second: Pixels) -> tuple[Floats, Floats, Floats]:
+    """Return what either picture has that no movement of the other explains, and the flows there and back."""
+    one, other = grey_of(first), grey_of(second)
+    forth, back = flow_between(one, other), flow_between(other, one)
+    lacking = _differences(first, along(second, forth))[0], _differences(second, along(first, back))[0]
+    return np.maximum(*lacking), forth, back
+
+
+def flow_between(first: Grey, second: Grey) -> Floats:
+    """Return the dense flow by inverse search (Kroeger and others, 2016)."""
+    tracker = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    tracker.setFinestScale(1)
+    tracker.setPatchSize(6)
+    tracker.setPatchStride(3)
+    tracker.setGradientDescentIterations(8)
+    return np.asarray(tracker.calc(first, second, None), np.float32)  # type: ignore[call-overload]
+
+
+def along[T: (np.uint8, np.float32)](values: NDArray[T], flow: Floats) -> NDArray[T]:
+    """Return the values that lie at the ends of the flow."""
+    places = _places(*flow.shape[:2]) + flow
+    return np.asarray(cv2.remap(values, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), values.dtype)
+
+
+@lru_cache(8)
+def _places(height: int, width: int) -> Floats:
+    return np.dstack(np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)))
+
+
+def _differences(first: Pixels, second: Pixels) -> tuple[Floats, Floats, Floats]:
+    """Return, for the window round each pixel, the whole difference, that of the edges, and the greater variance."""
+    one, other = (cv2.cvtColor(each, cv2.COLOR_RGB2YCrCb).astype(np.float32) for each in (first, second))
+    light, other_light = (cv2.extractChannel(each, 0) for each in (one, other))
+    variance, other_variance, apart = (
+        cv2.blur(shades * shades, WINDOW) - cv2.blur(shades, WINDOW) ** 2
+        for shades in (light, other_light, light - other_light)
+    )
+    edges = apart / (variance + other_variance + 2 * QUIET)
+    tint = cv2.blur(one - other, (3, 3))
+    colour = np.sqrt(cv2.transform(tint * tint, COLOUR_WEIGHTS)) / COLOUR_CHANGE
+    return np.minimum((edges + colour) / 2, 1), edges, np.maximum(variance, other_variance).clip(0)
+
+
+def _tone_curves(picture: Pixels, model: Pixels, overlap: Mask) -> NDArray[np.uint8]:
+    """Match each channel's histogram, then again without the places that do not follow: those are the changes."""
+    rough = _matching_curves(picture, model, overlap)
+    error = cv2.blur(grey_of(np.asarray(cv2.absdiff(cv2.LUT(picture, rough), model), np.uint8)), (5, 5))
+    return _matching_curves(picture, model, overlap & (error <= 2 * np.median(error[overlap][::7]) + 1))
+
+
+def _matching_curves(picture: Pixels, model: Pixels, where: Mask) -> NDArray[np.uint8]:
+    def knots(pixels: Pixels, channel: int) -> list[int]:
+        counts = np.cumsum(cv2.calcHist([pixels], [channel], where.view(np.uint8), [256], [0, 256]))
+        return [-1, *np.searchsorted(counts, _KNOTS * counts[-1]), 256]
+
+    curves = [np.interp(_LEVELS, knots(picture, channel), knots(model, channel)) for channel in range(3)]
+    return np.dstack(curves).round().clip(0, 255).astype(np.uint8)

@@ -15,12 +15,12 @@ FRAME, POINT, CHANGE = (255, 220, 0), (0, 255, 120), (255, 40, 40)
 
 
 def draw_comparison(
-    views: tuple[PreparedPicture, PreparedPicture], alignment: Alignment | None, swapped: bool
+    pictures: tuple[PreparedPicture, PreparedPicture], alignment: Alignment | None, swapped: bool
 ) -> Image.Image:
-    """The views side by side, in reverse if `swapped`, then one laid on the other with the change areas in red."""
-    panels = [view.pixels.copy() for view in views]
+    """The pictures side by side, in reverse if `swapped`, then one laid on the other with the change areas in red."""
+    panels = [picture.pixels.copy() for picture in pictures]
     if alignment:
-        outlines = project(np.linalg.inv(alignment.matrix), corners(views[1].size)), alignment.outline
+        outlines = project(np.linalg.inv(alignment.matrix), corners(pictures[1].size)), alignment.outline
         shown = alignment.matches[:: 1 + len(alignment.matches) // MOST_POINTS]
         for side, (panel, outline) in enumerate(zip(panels, outlines, strict=True)):
             cv2.polylines(panel, [outline.round().astype(np.int32)], True, FRAME, 2, cv2.LINE_AA)
@@ -29,7 +29,7 @@ def draw_comparison(
     if swapped:
         panels.reverse()
     if alignment:
-        panels.append(_overlay(*views, alignment))
+        panels.append(_overlay(*pictures, alignment))
     height = max(len(panel) for panel in panels)
     padded = [np.pad(panel, ((0, height - len(panel)), (0, GAP), (0, 0)), constant_values=255) for panel in panels]
     return Image.fromarray(np.hstack(padded)[:, :-GAP])

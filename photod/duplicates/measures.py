@@ -1,48 +1,89 @@
-"""The three stages' findings as the numbers that the decision weighs."""
+"""The stages' findings as the numbers that the classifiers weigh.
 
-from math import log, log1p
+Any change here needs the classifiers fitted again, and a new version of the analyser `pairs`.
+"""
+
+from enum import IntEnum
+from math import log, log1p, sqrt
 
 from photod.duplicates.align import Alignment
+from photod.duplicates.cells import CellMatch
 from photod.duplicates.changes import Changes
-from photod.duplicates.subjects import Subjects
+from photod.duplicates.local_analysis import LocalAnalysis
 
+
+class Question(IntEnum):
+    SAME_FRAMING = 0
+    SAME_SUBJECT = 1
+
+
+_FRAMING, _SUBJECT = Question
 STAGES = {
-    "content": ("content",),
-    "time": ("seconds",),
-    "alignment": ("points", "overlap", "zoom", "other_shape"),
-    "change areas": ("changed",),
-    "local analysis": ("found_nearby", "travel", "disorder", "newcomer"),
-    "people": ("strangers", "clothes"),
+    "stored grids": {
+        **dict.fromkeys(("content", "paired", "found_nearby", "travel", "disorder", "other_shape"), _FRAMING),
+        **dict.fromkeys(("strangest", "people", "scenery", "text"), _SUBJECT),
+    },
+    "time": dict.fromkeys(("soon", "late"), _SUBJECT),
+    "alignment": dict.fromkeys(("points", "lost", "zoom"), _FRAMING),
+    "change areas": {"followed": _FRAMING, "changed_people": _SUBJECT},
+    "closer look": dict.fromkeys(("area_colours", "new_colour", "new_part"), _SUBJECT),
+    "clothes": dict.fromkeys(("clothes", "changed_clothes"), _SUBJECT),
+    "writing": dict.fromkeys(("changed_text", "writing"), _SUBJECT),
 }
-MEASURES = tuple(name for names in STAGES.values() for name in names)
-# What is assumed where nothing is known: values that are as common among retakes as among other shots of a scene.
-USUAL_SECONDS = 30
-USUAL_OVERLAP = 0.6
-USUAL_ZOOM = 0.2
+MEASURES = {name: question for stage in STAGES.values() for name, question in stage.items()}
+STORED_MEASURES = STAGES["stored grids"] | STAGES["time"]  # those that need no pixels; they come first
+
+USUAL_SECONDS = 30  # stands in where there are no times: as common between retakes as between other shots of a scene
+SECONDS = 3, 1000  # nobody changes places in less; after more, a scene is as different as it gets
+OTHER_SHAPE = 0.6  # reached by a portrait frame beside a landscape one
+ENOUGH_POINTS = 60  # more only show a richer backdrop
+AMPLE_OVERLAP = 0.75  # what a hand-held retake keeps
+SLIGHT_ZOOM, GREAT_ZOOM = 0.25, 0.7  # logarithms: nobody minds less, and more is plainly another photo
+SAME_COLOURS = 0.002  # the distance between histograms that noise gives
+MOVED_COLOURS = 0.02  # the distance that a subject gives by moving
+MOVED_PART = 1.3  # the `new_part` that a subject gives by moving
 
 
-def measures_of(alignment: Alignment, changes: Changes, subjects: Subjects, seconds: float | None) -> tuple[float, ...]:
-    guessed = alignment.method == "blocks"
-    usual = _closeness(subjects.found_anywhere)
-    values = {
-        "content": _closeness(subjects.content),
-        "seconds": 0 if seconds is None else log(min(max(seconds, 3), 1000) / USUAL_SECONDS),
-        "points": log1p(min(len(alignment.matches), 60)),
-        "overlap": USUAL_OVERLAP if guessed else min(alignment.shares),
-        "zoom": USUAL_ZOOM if guessed else min(abs(log(alignment.zoom)), 0.7),
-        "other_shape": min(alignment.reshaping, 0.6),
-        "changed": changes.share,
-        "found_nearby": _closeness(subjects.found_nearby),
-        "travel": subjects.travel,
-        "disorder": subjects.disorder,
-        # These three count only beyond what a subject that merely moved gives.
-        "newcomer": max(usual - _closeness(subjects.strangest) - 0.35, 0),
-        "strangers": max(usual - _closeness(subjects.people_found) - 0.3, 0),
-        "clothes": max(log1p(subjects.clothes) - 2, 0),
+def stored_measures(match: CellMatch, reshaping: float, seconds: float | None) -> dict[str, float]:
+    """Return the measures that the catalog alone gives. `reshaping` is the log of the ratio of the frames' shapes."""
+    elapsed = 0 if seconds is None else log(min(max(seconds, SECONDS[0]), SECONDS[1]) / USUAL_SECONDS)
+    return {
+        "content": _closeness(match.content),
+        "paired": match.paired,
+        "found_nearby": _closeness(match.found_nearby),
+        "travel": match.travel,
+        "disorder": match.disorder,
+        "other_shape": min(reshaping, OTHER_SHAPE),
+        "strangest": _closeness(match.strangest),
+        "people": sqrt(match.people),
+        "scenery": match.scenery,
+        "text": sqrt(match.text),
+        "soon": min(elapsed, 0),
+        # A landscape is the same subject ten minutes later. A room is not.
+        "late": elapsed * (1 - match.scenery) ** 2,
     }
-    return tuple(float(values[name]) for name in MEASURES)
+
+
+def pixel_measures(
+    match: CellMatch, points: int, alignment: Alignment, changes: Changes, local: LocalAnalysis
+) -> dict[str, float]:
+    return {
+        "points": log1p(min(points, ENOUGH_POINTS)),
+        "lost": max(AMPLE_OVERLAP - min(alignment.shares), 0),
+        "zoom": min(max(abs(log(alignment.zoom)), SLIGHT_ZOOM), GREAT_ZOOM),
+        "followed": changes.followed,
+        "changed_people": local.changed_people,
+        # The steadier the rest of the picture, the surer it is that a change area holds a subject and not parallax.
+        "area_colours": changes.steady * log((local.area_colours + SAME_COLOURS) / MOVED_COLOURS),
+        "new_colour": log1p(local.new_colour),
+        "new_part": changes.steady * log(local.new_part / MOVED_PART),
+        "clothes": log(local.clothes + SAME_COLOURS),
+        "changed_clothes": log(local.changed_clothes + SAME_COLOURS),
+        "changed_text": sqrt(match.text) * local.peak,
+        "writing": local.writing,
+    }
 
 
 def _closeness(similarity: float) -> float:
-    """Stretches the range near 1, where all the pairs worth judging lie."""
+    """Widen the range near 1, where all the pairs worth judging lie."""
     return -log(1.02 - min(similarity, 1))

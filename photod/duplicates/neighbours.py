@@ -6,16 +6,15 @@ from collections.abc import Collection
 from photod.catalog import pairs
 from photod.catalog.database import Catalog
 from photod.duplicates.candidates import shortlist
+from photod.duplicates.circumstances import can_stand_in
 from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.index import Index
 from photod.features.signature import Signature
-from photod.media.metadata import Metadata
 
 SECONDS_APART = 60
 SHOTS_EACH_WAY = 6
 NUMBERS_APART = 3
 STOPPED_CLOCK = 24  # this many pictures with one capture time mean that the clock was never set
-SAME_LENGTH_SECONDS = 0.3  # encoding a video again pads its sound by a few blocks
 _REMEMBERED = 256
 
 Numbered = tuple[int, ComparedPicture]  # with its picture id
@@ -43,9 +42,7 @@ class Neighbours:
         if serial not in known:
             return []
         own = known.pop(serial)
-        others = {
-            shot.sha256: (id_, shot) for id_, shot in known.values() if _are_of_a_kind(shot.metadata, own[1].metadata)
-        }
+        others = {shot.sha256: (id_, shot) for id_, shot in known.values() if can_stand_in(shot, own[1])}
         beside = {known[other][1].sha256 for other in in_sequence & known.keys()}
         chosen = shortlist(own[1], [others[sha256][1] for sha256 in sorted(others)], beside) if others else []
         return [(others[shot.sha256], own) for shot in chosen]
@@ -63,13 +60,3 @@ class Neighbours:
         while len(self._recent) > _REMEMBERED:
             self._recent.popitem(last=False)
         return found
-
-
-def _are_of_a_kind(a: Metadata, b: Metadata) -> bool:
-    """Whether one could stand in for the other, which a RAW file and a developed picture cannot.
-
-    A video is known by one frame only, so it is held against videos of its own length alone.
-    """
-    if a.duration is not None and b.duration is not None:
-        return abs(a.duration - b.duration) <= SAME_LENGTH_SECONDS
-    return a.duration == b.duration and (a.format == "RAW") == (b.format == "RAW")

@@ -4,13 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from photod.duplicates.align import Alignment
-from photod.duplicates.circumstances import seconds_apart
+from photod.duplicates.circumstances import two_exposures
 from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.prepared_picture import PreparedPicture
-from photod.duplicates.verdict import Evidence, Kind, Verdict
+from photod.duplicates.verdict import Evidence, PairKind, Verdict
 from photod.duplicates.wording import alignment_evidence
-
-SITTING_SECONDS = 600  # times that differ by less are two exposures; more may be a corrected clock
 
 
 @dataclass(frozen=True)
@@ -29,17 +27,17 @@ class PreparedPair:
     b: ComparedPicture
     first: PreparedPicture
     second: PreparedPicture
-    mirrored: bool = False  # the first view is a's mirror image
+    mirrored: bool = False  # the first picture is a's mirror image
 
     @property
     def two_exposures(self) -> bool:
-        return 0 < (seconds_apart(self.a, self.b) or 0) <= SITTING_SECONDS
+        return two_exposures(self.a, self.b)
 
     def in_the_mirror(self) -> Self:
         return replace(self, first=self.first.mirrored, mirrored=True)
 
     def conclude(
-        self, kind: Kind | None, score: float, change: str, alignment: Alignment | None, *evidence: Evidence
+        self, kind: PairKind | None, score: float, change: str, alignment: Alignment | None, *evidence: Evidence
     ) -> Comparison:
         if alignment:
             evidence = (alignment_evidence(alignment), *evidence)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import cv2
 import numpy as np
@@ -10,17 +9,18 @@ from numpy.typing import NDArray
 
 from photod.features.description import Floats, Pixels
 
-SIDE = 400
+SIDE = 400  # most previews are a little larger
+SMALL_SIDE = 160  # for stage two: coarse enough to forgive blur and noise, and a standing figure still has 300 pixels
 MINIATURE = 36
-SIFT_SCALE = 0.7
+THINNEST = 48  # nothing can be filtered or matched in fewer rows, so a sliver is stretched
+MOST_POINTS = 300  # a retake keeps dozens of these in common; more only cost time
 Grey = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
 class Points:
     places: Floats  # (points, 2), x and y
-    descriptors: NDArray[Any]
-    norm: int  # OpenCV's name for the distance between descriptors
+    descriptors: NDArray[np.uint8]
 
 
 def resized(pixels: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
@@ -29,12 +29,17 @@ def resized(pixels: NDArray[np.uint8], width: int, height: int) -> NDArray[np.ui
     return np.asarray(cv2.resize(pixels, (max(width, 1), max(height, 1)), interpolation=method), np.uint8)
 
 
-def laid_over(
-    pixels: NDArray[np.uint8], matrix: NDArray[np.floating], size: tuple[int, int], method: int = cv2.INTER_LINEAR
-) -> NDArray[np.uint8]:
+def laid_over[T: (np.uint8, np.float32)](
+    pixels: NDArray[T], matrix: NDArray[np.floating], size: tuple[int, int], method: int = cv2.INTER_LINEAR
+) -> NDArray[T]:
     """A picture redrawn in a frame of this size. `matrix` takes the frame's pixels to the picture's."""
     flags = method | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpPerspective(pixels, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+    laid = cv2.warpPerspective(pixels, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(laid, pixels.dtype)
+
+
+def size_of(pixels: NDArray[np.generic]) -> tuple[int, int]:
+    return pixels.shape[1], pixels.shape[0]
 
 
 def grey_of(pixels: Pixels) -> Grey:
@@ -45,8 +50,7 @@ class PreparedPicture:
     def __init__(self, preview: Pixels) -> None:
         self.preview = preview
         scale = SIDE / max(preview.shape[:2])
-        # A sliver is stretched: nothing can be filtered or matched in a few rows.
-        self.size = max(round(preview.shape[1] * scale), 48), max(round(preview.shape[0] * scale), 48)
+        self.size = max(round(preview.shape[1] * scale), THINNEST), max(round(preview.shape[0] * scale), THINNEST)
         self.pixels = resized(preview, *self.size)
         self.grey = grey_of(self.pixels)
 
@@ -61,30 +65,25 @@ class PreparedPicture:
         return PreparedPicture(np.ascontiguousarray(self.preview[:, ::-1]))
 
     @cached_property
-    def levelled(self) -> Grey:
-        """Grey with its histogram flattened, so that a dark and a bright exposure give the same points."""
-        return np.asarray(cv2.createCLAHE(clipLimit=3, tileGridSize=(1, 1)).apply(self.grey), np.uint8)
+    def small(self) -> Pixels:
+        width, height = (round(side * SMALL_SIDE / SIDE) for side in self.size)
+        # Areas are averaged fastest by a whole factor.
+        return resized(resized(self.pixels, 2 * width, 2 * height), width, height)
 
     @cached_property
-    def quick_points(self) -> Points:
-        detector = cv2.ORB.create(300, scaleFactor=1.3, nlevels=3, edgeThreshold=16, patchSize=25, fastThreshold=14)
-        return _points(self.levelled, detector, cv2.NORM_HAMMING)
+    def fineness(self) -> float:
+        """How much of its contrast lies in the finest detail."""
+        fine = cv2.meanStdDev(cv2.Laplacian(self.grey, cv2.CV_16S))[1].item()
+        return float((fine + 0.5) / (cv2.meanStdDev(self.grey)[1].item() + 1))
 
     @cached_property
-    def thorough_points(self) -> Points:
-        # SIFT begins by doubling the picture, which is most of its cost.
-        size = round(self.size[0] * SIFT_SCALE), round(self.size[1] * SIFT_SCALE)
-        points = _points(resized(self.levelled, *size), cv2.SIFT.create(900, contrastThreshold=0.015), cv2.NORM_L2)
-        places = (points.places + 0.5) * (np.array(self.size, np.float32) / np.array(size, np.float32)) - 0.5
-        # Square roots of the histograms (RootSIFT) tell true matches from false ones better.
-        histograms = points.descriptors.astype(np.float32)
-        return Points(
-            places.astype(np.float32), np.sqrt(histograms / (histograms.sum(axis=1, keepdims=True) + 1)), points.norm
+    def points(self) -> Points:
+        # With its histogram flattened, a dark exposure gives the same points as a bright one.
+        levelled = cv2.createCLAHE(clipLimit=3, tileGridSize=(1, 1)).apply(self.grey)
+        detector = cv2.ORB.create(
+            MOST_POINTS, scaleFactor=1.3, nlevels=3, edgeThreshold=16, patchSize=25, fastThreshold=14
         )
-
-
-def _points(grey: Grey, detector: cv2.Feature2D, norm: int) -> Points:
-    found, descriptors = detector.detectAndCompute(grey, None)
-    if not found:
-        return Points(np.empty((0, 2), np.float32), np.empty((0, 1), np.uint8), norm)
-    return Points(np.asarray(cv2.KeyPoint.convert(found), np.float32), descriptors, norm)
+        found, descriptors = detector.detectAndCompute(levelled, None)
+        if not found:
+            return Points(np.empty((0, 2), np.float32), np.empty((0, 1), np.uint8))
+        return Points(np.asarray(cv2.KeyPoint.convert(found), np.float32), np.asarray(descriptors, np.uint8))

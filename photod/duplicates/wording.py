@@ -2,43 +2,53 @@
 
 from math import log
 
-from photod.duplicates.align import Alignment
+from photod.duplicates.align import AlignedBy, Alignment
+from photod.duplicates.cells import CellMatch
 from photod.duplicates.changes import Changes
-from photod.duplicates.subjects import Subjects
+from photod.duplicates.local_analysis import LocalAnalysis
+from photod.duplicates.prepared_picture import PreparedPicture
 from photod.duplicates.verdict import Evidence
 
+# The least of each change that people notice between two shots.
+SHIFT = 0.05  # of the frame
+ZOOM = 0.05  # a logarithm
+SKEW = 0.03  # of the frame's size
+TILT = 4  # degrees
+RESHAPING = 0.2  # a logarithm; 4:3 against 3:2 is less
+EXPOSURE = 0.025  # of the range from black to white
+BLUR = 0.12  # the logarithm of the ratio of fine detail
+MOVEMENT = 0.008  # of the overlap
+MOST_MOVEMENT = 5  # times that: a large change of any other kind also leaves change areas
+LEAST_PEOPLE = 0.02  # of the cells: about one distant figure
 
-def name_change(alignment: Alignment, changes: Changes) -> str:
-    """The largest of the ways in which two shots of one scene differ, each against the amount that people notice."""
-    steady = alignment.method == "homography"
+
+def name_change(a: PreparedPicture, b: PreparedPicture, alignment: Alignment, changes: Changes) -> str:
+    """Name the largest of the ways in which two shots of one scene differ."""
+    if alignment.reshaping > RESHAPING:
+        return "framing"
     amounts = {
         "no change": 1,
-        "shift": (1 - max(alignment.shares)) / 0.05,
-        "zoom": abs(log(alignment.zoom)) / 0.05,
-        "angle": max(alignment.skew / 0.03, alignment.tilt / 4, 4 * (alignment.method == "parallax")),
-        "framing": 20 * (alignment.reshaping > 0.2),
-        "exposure": changes.exposure / 0.025,
-        "blur": (changes.blur - 2 * changes.exposure) / 0.12,
-        "subject moved": min(changes.share / 0.012, 5 if steady else 4),
+        "shift": (1 - max(alignment.shares)) / SHIFT,
+        "zoom": abs(log(alignment.zoom)) / ZOOM,
+        "angle": max(alignment.skew / SKEW, alignment.tilt / TILT),
+        "exposure": changes.exposure / EXPOSURE,
+        "blur": (abs(log(a.fineness / b.fineness)) - 2 * changes.exposure) / BLUR,  # a dark shot has less detail
+        "subject moved": min(changes.share / MOVEMENT, MOST_MOVEMENT),
     }
     return max(amounts, key=lambda name: amounts[name])
 
 
-def name_difference(alignment: Alignment, changes: Changes) -> str:
-    if alignment.method == "blocks":
-        return "another view"
-    if min(alignment.shares) > 0.7 and alignment.skew < 0.06 and changes.share > 0.02:
-        return "another subject"
-    return name_change(alignment, changes)
+def name_difference(framing: float, subject: float) -> str:
+    """Name the less likely of the two things that a retake keeps."""
+    return "another subject" if subject < framing else "another view"
 
 
 def alignment_evidence(alignment: Alignment) -> Evidence:
     basis = {
-        "frames": "the frames coincide",
-        "homography": f"{len(alignment.matches)} points agree on a homography",
-        "parallax": f"{len(alignment.matches)} points agree on a fundamental matrix: the camera moved",
-        "blocks": "too few points match, so blocks were shifted",
-    }[alignment.method]
+        AlignedBy.FRAMES: "the frames coincide",
+        AlignedBy.POINTS: f"{len(alignment.matches)} points agree on a homography",
+        AlignedBy.CELLS: "too few points match, so the cells of the grids were followed",
+    }[alignment.by]
     shares = " and ".join(f"{share:.0%}" for share in alignment.shares)
     return Evidence(
         "alignment", f"{basis}; {shares} of the frames overlap, zoom {alignment.zoom:.2f}, tilt {alignment.tilt:.1f}°"
@@ -48,15 +58,23 @@ def alignment_evidence(alignment: Alignment) -> Evidence:
 def changes_evidence(changes: Changes) -> Evidence:
     return Evidence(
         "change areas",
-        f"{changes.share:.0%} of the overlap changed, by saliency; edges correlate at {changes.correlation:.2f}; "
+        f"{changes.share:.0%} of the overlap changed or moved; {changes.followed:.0%} of its detail can be followed; "
         f"brightness differs by {changes.exposure:.0%}",
     )
 
 
-def subjects_evidence(subjects: Subjects) -> Evidence:
-    finding = (
-        f"cells are found nearby at {subjects.found_nearby:.2f}, the least familiar patch at {subjects.strangest:.2f}"
-    )
-    if subjects.people > 0.02:
-        finding += f"; people are found at {subjects.people_found:.2f}, their colours differ by {subjects.clothes:.0f}"
-    return Evidence("local analysis", finding)
+def local_evidence(match: CellMatch, local: LocalAnalysis) -> Evidence:
+    findings = [
+        f"{match.paired:.0%} of the cells pair off",
+        f"the main change area's colours differ by {local.area_colours:.2f}",
+    ]
+    if match.people > LEAST_PEOPLE:
+        findings.append(f"people's by {local.changed_clothes:.2f}")
+    if local.writing:
+        findings.append(f"{local.writing:.0%} of the writing differs")
+    return Evidence("local analysis", "; ".join(findings))
+
+
+def answers_evidence(stage: str, framing: float, subject: float, seconds: float | None) -> Evidence:
+    when = "with no times to compare" if seconds is None else f"{seconds:.0f} s apart"
+    return Evidence(stage, f"the same framing at {framing:.2f}, the same subject at {subject:.2f}, {when}")

@@ -22,6 +22,7 @@ from photod.pipeline.samples import RETAKES, Sample, gather_samples
 from photod.pipeline.tasks import Setup
 
 LIBRARY = 300  # unlabelled photos whose tags an update tries not to disturb
+CLOSE_CALLS = 4000  # enough to measure forgetting to a fraction of a point
 RETAKE_TOLERANCE = 2
 _LAST_TRIED = "samples last tried"
 
@@ -74,11 +75,7 @@ def roll_back(catalog: Catalog, config: Config) -> tuple[int, int | None]:
 
 
 def retake_learner(original: RetakeClassifier) -> Learner[RetakeClassifier]:
-    # The posterior's precision holds the moments of the training pairs that were close calls. They stand in for them.
-    moments = original.precision / original.precision[-1, -1]
-    mean = moments[-1, :-1]
-    drawn = np.random.default_rng(0).multivariate_normal(mean, moments[:-1, :-1] - np.outer(mean, mean), 4000)
-    pairs = drawn * original.scale + original.centre
+    pairs = original.close_calls(CLOSE_CALLS)  # they stand in for the training pairs
     truth = original.probability(pairs)
 
     def posteriors(classifier: RetakeClassifier, measures: Array) -> Array:

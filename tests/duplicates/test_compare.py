@@ -12,7 +12,7 @@ from photod.classify.model import Model
 from photod.duplicates.candidates import MOST_CANDIDATES, shortlist
 from photod.duplicates.compare import Judge
 from photod.duplicates.fingerprint import CODE_BYTES, CODE_RADII, fingerprint, index_codes, layout_likeness
-from photod.duplicates.measures import MEASURES
+from photod.duplicates.measures import MEASURES, STORED_MEASURES
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.duplicates.uncatalogued import read_for_comparison
 from photod.features.backends import open_backend
@@ -97,7 +97,7 @@ def test_a_person_who_moved_is_a_retake_and_another_subject_before_the_backdrop_
     other = bench.compare(first, bench.shot(grainy(before(backdrop, photo("cat").crop((100, 0, 350, 300)), 180), 3, 2)))
     assert (moved.kind, moved.change) == ("retake", "subject moved")
     assert (other.kind, other.change) == (None, "another subject")
-    assert len(other.measures) == len(MEASURES)
+    assert len(moved.measures) == len(MEASURES)
 
 
 @pytest.mark.parametrize("mishap", [lambda path: path.unlink(), lambda path: save("rocket", path)])
@@ -168,12 +168,20 @@ def test_the_shortlist_is_capped_and_leaves_out_other_scenes(bench):
     assert shortlist(frames[0], others, {shot.sha256 for shot in others}) == []
 
 
-def test_a_stored_decision_learns_from_new_verdicts_as_if_it_had_the_old_pairs():
-    rng = np.random.default_rng(0)
-    measures = rng.normal(size=(600, 3))
-    retake = measures @ (2, -1, 0) + rng.logistic(size=600) > 0
-    early = RetakeClassifier.fit(measures[:300], retake[:300])
-    updated = RetakeClassifier.from_bytes(early.to_bytes()).updated(measures[300:], retake[300:])
-    whole = RetakeClassifier.fit(measures, retake).probability(measures)
-    errors = [np.abs(each.probability(measures) - whole).max() for each in (early, updated)]
+def test_a_stored_classifier_learns_from_new_verdicts_as_if_it_had_the_old_pairs():
+    rng, questions = np.random.default_rng(0), [0, 0, 1]
+    measures = rng.normal(size=(1200, 3))
+    answers = measures @ [[2, 0], [-1, 0], [0, 2]] + 1 + rng.logistic(size=(1200, 2))
+    retake = (answers > 0).all(axis=1)
+    early = RetakeClassifier.fit(measures[:600], questions, retake[:600])
+    updated = RetakeClassifier.from_bytes(early.to_bytes()).updated(measures[600:], retake[600:])
+    whole = RetakeClassifier.fit(measures, questions, retake)
+    errors = [np.abs(each.probability(measures) - whole.probability(measures)).max() for each in (early, updated)]
     assert errors[1] < min(0.02, errors[0])
+    assert whole.probability([9, -9, -3]) < 0.05  # no yes to one question makes up for a no to the other
+
+
+@pytest.mark.parametrize("features", ["network", "classic"])
+def test_the_shipped_classifiers_were_fitted_to_the_present_measures(features):
+    for name, measures in {features: MEASURES, f"{features}-screen": STORED_MEASURES}.items():
+        assert RetakeClassifier.shipped(name).questions.tolist() == list(measures.values())

@@ -157,11 +157,10 @@ def test_cameras_and_users_give_orientation_samples_and_photod_does_not(library)
 
 
 def test_verdicts_make_the_retake_decision_stricter_until_rolled_back(albums):
-    decision = RetakeClassifier.shipped("network")
-    # Measures that are unusual in a way the decision is indifferent to, and that make a narrow retake.
-    weights, odd = decision.weights[:-1], np.random.default_rng(0).normal(size=len(decision.centre)) * 1.5
-    point = odd + weights * (0.3 - decision.weights[-1] - odd @ weights) / (weights @ weights)
-    measures = json.dumps((point * decision.scale + decision.centre).tolist())
+    classifier = RetakeClassifier.shipped("network")
+    # Unusual measures that make a narrow retake.
+    odd = 2 * classifier.close_calls(200) - classifier.close_centre
+    measures = json.dumps(odd[np.abs(classifier.probability(odd) - 0.57).argmin()].tolist())
     albums.change("delete from pairs")
     for a in range(1, 24, 2):
         albums.change("insert into pairs values (?, ?, 'retake', 0.57, 'shift', 0, ?, 0, null)", a, a + 1, measures)
