@@ -6,15 +6,13 @@ from pathlib import Path
 
 from photod.catalog import groups
 from photod.catalog.database import Catalog, listed
-from photod.catalog.events import first_day
+from photod.catalog.events import first_day, last_day
 from photod.catalog.groups import Group
 from photod.catalog.paths import restored, span, stored
 
-# A picture's date. A bare year or month counts as its first day.
-_DAY = f"""iif(
-    p.id in (select picture_id from timeline),
-    (select {first_day("date")} from timeline where picture_id = p.id),
-    p.taken_at
+# Something about a picture's date. Until it is in the timeline, the file's own stands in.
+_OF_DATE = """iif(
+    p.id in (select picture_id from timeline), (select {} from timeline where picture_id = p.id), p.taken_at
 )"""
 
 
@@ -34,9 +32,10 @@ def _files_in(scope: Scope) -> tuple[str, list[object]]:
     if scope.under:
         conditions.append("(f.path = ? or f.path >= ? and f.path < ?)")
         values += [stored(scope.under), *span(scope.under)]
-    for condition, bound in ((f"{_DAY} >= ?", scope.since), (f"{_DAY} < ?", scope.before)):
+    # As in a search, the period must hold all of a date that is only a year or a month.
+    for day, comparison, bound in ((first_day, ">=", scope.since), (last_day, "<", scope.before)):
         if bound:
-            conditions.append(condition)
+            conditions.append(f"{_OF_DATE.format(day('date'))} {comparison} ?")
             values.append(bound)
     return " and ".join(conditions), values
 
