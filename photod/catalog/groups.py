@@ -8,6 +8,7 @@ from photod.catalog import pictures
 from photod.catalog.database import Catalog, listed
 from photod.catalog.paths import restored
 from photod.catalog.pictures import Picture
+from photod.catalog.prints import SHARES_A_PRINT
 
 _EACH = "(select value from json_each(:ids))"
 
@@ -64,8 +65,9 @@ def connected(catalog: Catalog, picture_ids: Iterable[int]) -> set[int]:
 
 
 def links(catalog: Catalog, picture_ids: Collection[int]) -> list[tuple[int, int, str]]:
-    sql = f"select a, b, kind from pairs where a in {_EACH} and kind is not null"
-    return [(a, b, kind) for a, b, kind in catalog.run(sql, {"ids": listed(picture_ids)})]
+    """The pairs that can form groups. A sheet is in no group on account of only some of its prints."""
+    sql = f"select a, b, kind from pairs where a in {_EACH} and kind is not null and change != :partly"
+    return [(a, b, kind) for a, b, kind in catalog.run(sql, {"ids": listed(picture_ids), "partly": SHARES_A_PRINT})]
 
 
 def kept_apart(catalog: Catalog, picture_ids: Collection[int]) -> list[tuple[int, int]]:

@@ -1,12 +1,14 @@
 """What is known of each picture: metadata, rotation, features and tags."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+from photod.catalog import prints
 from photod.catalog.database import Catalog, Row, listed
 from photod.catalog.paths import restored_text
+from photod.catalog.prints import PrintRecord
 from photod.errors import PhotodError
 from photod.media.distances import clock_seconds
 from photod.media.metadata import Metadata
@@ -37,6 +39,7 @@ class PictureRecord:
     grid: bytes
     fingerprint: bytes
     tags: Mapping[str, float]
+    prints: Sequence[PrintRecord] = ()
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,7 @@ def save(catalog: Catalog, described: PictureRecord) -> int:
     catalog.run("insert or replace into grids values (?, ?)", [picture_id, described.grid])
     catalog.run("insert or replace into fingerprints values (null, ?, ?)", [picture_id, described.fingerprint])
     set_tags(catalog, picture_id, described.tags)
+    prints.save(catalog, picture_id, described.prints)
     catalog.run("delete from pending where stage = 'describe' and picture_id = ?", [picture_id])
     catalog.run(
         "insert into pending select 'describe', picture_id from user_rotations where picture_id = ? and degrees != ?",
@@ -179,6 +183,7 @@ def release(catalog: Catalog, picture_ids: Iterable[int]) -> None:
     orphans = [[id_] for id_ in catalog.column(sql, [listed(picture_ids)])]
     catalog.run_many("delete from fingerprints where picture_id = ?", orphans)
     catalog.run_many("delete from tags where picture_id = ?", orphans)
+    catalog.run_many("delete from prints where picture_id = ?", orphans)
     catalog.run_many("delete from word_embeddings where picture_id = ?", orphans)
     catalog.run_many(
         "delete from pairs where (a = ?1 or b = ?1) and (a, b) not in (select a, b from verdicts)", orphans

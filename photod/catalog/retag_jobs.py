@@ -63,6 +63,21 @@ def batch_of(catalog: Catalog, picture_ids: Iterable[int]) -> Batch:
     return _batch(catalog, "picture_id in (select value from json_each(?))", [listed(picture_ids)], grids=False)
 
 
+def by_prints(catalog: Catalog, batch: Batch) -> Batch:
+    """With each sheet replaced by its prints, so that a picture id may come several times."""
+    sql = """select picture_id, word_embedding, summary, grid from prints
+        where picture_id in (select value from json_each(?))"""
+    if not (rows := [(row[0], row[2:], row[1]) for row in catalog.run(sql, [listed(batch.picture_ids)])]):
+        return batch
+    sheets = {row[0] for row in rows}
+    rows += [
+        row
+        for row in zip(batch.picture_ids, batch.features, batch.word_embeddings, strict=True)
+        if row[0] not in sheets
+    ]
+    return Batch(batch.last_serial, [row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows])
+
+
 def _batch(catalog: Catalog, where: str, values: list[object], grids: bool) -> Batch:
     grid = "(select grid from grids g where g.picture_id = f.picture_id)" if grids else "x''"
     sql = f"""select serial, picture_id, embedding, summary, {grid} from fingerprints f

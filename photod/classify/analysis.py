@@ -26,9 +26,18 @@ class Analysis:
 
 
 def analyse(
-    pixels: Pixels, metadata: Metadata | None, backend: Backend, model: Model, rotation: int | None = None
+    pixels: Pixels,
+    metadata: Metadata | None,
+    backend: Backend,
+    model: Model,
+    rotation: int | None = None,
+    *,
+    any_way_up: bool = False,
 ) -> Analysis:
-    """`pixels` are as displayed. `metadata` has the camera's tilt and exposure, and `rotation` is the user's."""
+    """`pixels` are as displayed. `metadata` has the camera's tilt and exposure, and `rotation` is the user's.
+
+    `any_way_up` is for a print on a sheet, whose position says nothing.
+    """
 
     @cache
     def describe(quarters: int) -> Description:
@@ -43,7 +52,7 @@ def analyse(
         doubted = quarters == 0 and scores[0] < scores[1:].max() + 3
         return NOT_A_PHOTO if doubted and not model.is_photo(sign(0)) else scores
 
-    policy = policy_for(model.backend_name, metadata)
+    policy = policy_for(model.backend_name, metadata, any_way_up)
     quarters, confidence = orient(scores_at, policy) if rotation is None else (rotation // 90 % 4, 1.0)
     (tags,) = model.tags([sign(quarters)], Evidence.of([metadata]))
     return Analysis(90 * quarters, round(confidence, 3), sign(quarters), tags)

@@ -52,13 +52,17 @@ CAMERA = Policy(upright_odds=6, keep=0.3, turn=0.97, least=0.9, inverted_odds=-1
 # A camera without a sensor is often held on its side, but hardly ever upside down.
 UNSENSED = Policy(upright_odds=3, keep=0.8, turn=0.99, least=0.8, inverted_odds=-3)
 SCANNED = Policy(upright_odds=2.5, keep=0.95, turn=0.99, least=0.5)  # or stripped of its EXIF
+# A print on a sheet was laid wherever it fitted, so the likeliest turn is taken.
+ANY_WAY_UP = Policy(upright_odds=0.3, keep=0.995, turn=0.995, least=0.3)
 # Classic features are wrong so often that they turn only the plainest cases.
 WARY = Policy(upright_odds=4, keep=0.5, turn=0.97, least=0.9)
 # Passes over one picture err alike, so n of them count as n to this power.
 INDEPENDENCE = 0.7
 
 
-def policy_for(backend_name: str, metadata: Metadata | None) -> Policy:
+def policy_for(backend_name: str, metadata: Metadata | None, any_way_up: bool = False) -> Policy:
+    if any_way_up and backend_name != "classic":
+        return ANY_WAY_UP
     is_shot = bool(metadata and metadata.exposure_time and metadata.f_number)  # scanners record neither
     # Sensors are wider than tall, so a camera's photo that is taller has been turned already.
     if metadata and (metadata.camera_oriented or (is_shot and metadata.height > metadata.width)):

@@ -27,11 +27,13 @@ def command(config: Config, problems: bool, output: str) -> None:
         row |= counts
         row |= {f"{kind}_groups": count for kind, (count, _) in status.groups.items()}
         row |= {"backlog": backlog.files, "seconds_left": backlog.seconds_left, "unindexed": status.unindexed}
+        row["sheets_to_split"] = status.sheets_to_split
         row["model_version"] = next((version.id for version in status.models if version.state == "active"), 0)
         row["safe_to_format"] = [card.path for card in status.cards if card.doubts == 0]
         write_rows([row], list(row), output)
         return
     absent = [f"{counts[state]:,} {state}" for state in ("missing", "trashed") if counts[state]]
+    sheets = counted(status.sheets_to_split, "sheet")
     advice = "the daemon is at it" if daemon is not None else "run `photod index`"
     write_facts(
         [
@@ -42,6 +44,7 @@ def command(config: Config, problems: bool, output: str) -> None:
             ("backlog", backlog_summary(backlog)),
             ("not indexed", f"{counted(status.unindexed, 'photo')}; {advice}" if status.unindexed else None),
             *(("card", card_summary(card)) for card in status.cards),
+            ("to split", f"{sheets} with several prints; run `photod split`" if status.sheets_to_split else None),
             ("problems", f"{counts['problems']:,}; list them with --problems" if counts["problems"] else "none"),
             ("features", status.features),
             *model_facts(status.models),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from photod.features.signature import Signature
 from photod.media.metadata import Metadata
+from photod.prints.outline import Outline
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,7 @@ class ComparedPicture:
     signature: Signature = field(compare=False)
     fingerprint: bytes
     clock_trusted: bool = field(compare=False)  # False without a time, or where very many photos share it
+    prints: tuple[ComparedPicture, ...] = field(default=(), compare=False)  # those on it, where it is a sheet
+    on_sheet: tuple[str, Outline] | None = field(
+        default=None, compare=False
+    )  # for a print: the sheet's hash, and where

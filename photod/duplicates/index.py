@@ -25,7 +25,7 @@ class Index:
         return int(self._serials[self._count - 1]) if self._count else 0
 
     def add(self, fingerprints: Sequence[tuple[int, bytes]]) -> None:
-        """Serials must rise."""
+        """Serials must not fall."""
         start, end = self._count, self._count + len(fingerprints)
         if end > len(self._serials):
             room = end + end // 2
@@ -39,10 +39,22 @@ class Index:
 
     def nearest_earlier(self, serial: int) -> set[int]:
         """The serials of the pictures most like this one, among those added before it."""
-        place = int(np.searchsorted(self._serials[: self._count], serial))
+        place = self._place(serial)
+        return self._nearest([codes[place : place + 1] for codes in self._codes], place)
+
+    def nearest_before(self, fingerprint: bytes, serial: int) -> set[int]:
+        """The same for a fingerprint that need not be in this index."""
+        return self._nearest(
+            [np.frombuffer(code, np.uint8)[None] for code in index_codes(fingerprint)], self._place(serial)
+        )
+
+    def _place(self, serial: int) -> int:
+        return int(np.searchsorted(self._serials[: self._count], serial))
+
+    def _nearest(self, queries: Sequence[np.ndarray], place: int) -> set[int]:
         found: set[int] = set()
-        for codes, radius in zip(self._codes, CODE_RADII, strict=True):
+        for query, codes, radius in zip(queries, self._codes, CODE_RADII, strict=True):
             if place:
-                distances, places = faiss.knn_hamming(codes[place : place + 1], codes[:place], min(NEAREST, place))
+                distances, places = faiss.knn_hamming(query, codes[:place], min(NEAREST, place))
                 found.update(self._serials[places[distances <= radius]].tolist())
         return found

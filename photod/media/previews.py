@@ -1,6 +1,7 @@
 """A bounded cache of small JPEGs, by content hash, for matching and for display."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,20 +23,22 @@ class Previews:
 
     def jpeg(self, sha256: str, path: Path) -> bytes:
         """As displayed, at most 640 px long. Made again from the file at `path` where the cache has dropped it."""
+        return self._cached(sha256) or self.put(sha256, read_again(sha256, path))
+
+    def pixels(self, sha256: str, path: Path) -> NDArray[np.uint8]:
+        return simplejpeg.decode_jpeg(self.jpeg(sha256, path))
+
+    def made_pixels(self, key: str, make: Callable[[], NDArray[np.uint8]]) -> NDArray[np.uint8]:
+        """For a part of a picture, under a hash of its own."""
+        return simplejpeg.decode_jpeg(self._cached(key) or self.put(key, make()))
+
+    def _cached(self, sha256: str) -> bytes | None:
         with suppress(OSError):
             data = self._path(sha256).read_bytes()
             if data.endswith(b"\xff\xd9"):
                 return data
             self._path(sha256).unlink()  # a kill or a power cut left it unfinished
-        from photod.media.read import read_photo
-
-        photo = read_photo(path)
-        if photo.sha256 != sha256:
-            raise UnreadablePhoto("it has changed since it was catalogued")
-        return self.put(sha256, photo.pixels)
-
-    def pixels(self, sha256: str, path: Path) -> NDArray[np.uint8]:
-        return simplejpeg.decode_jpeg(self.jpeg(sha256, path))
+        return None
 
     def put(self, sha256: str, pixels: NDArray[np.uint8]) -> bytes:
         data = simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), QUALITY, colorsubsampling="420")
@@ -59,3 +62,13 @@ class Previews:
             room -= entry.stat().st_size
             if room < 0:
                 Path(entry.path).unlink()
+
+
+def read_again(sha256: str, path: Path, side: int = 448) -> NDArray[np.uint8]:
+    """The pixels of a file that must still have this hash."""
+    from photod.media.read import read_photo
+
+    photo = read_photo(path, side)
+    if photo.sha256 != sha256:
+        raise UnreadablePhoto("it has changed since it was catalogued")
+    return photo.pixels

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from photod.catalog import card_checks, groups, model_versions, overview, pending
+from photod.catalog import card_checks, groups, model_versions, overview, pending, prints
 from photod.catalog.card_checks import CardCheck
 from photod.catalog.database import Catalog
 from photod.catalog.locks import running_daemon
@@ -22,6 +22,7 @@ class Status:
     groups: dict[str, tuple[int, int]]  # by kind: how many, and the bytes to be won
     backlog: Backlog
     unindexed: int  # pictures that a slow analyser has yet to see
+    sheets_to_split: int  # those with several prints
     cards: list[CardCheck]  # those that are mounted in the daemon's inboxes
     models: list[ModelVersion]  # newest first
 
@@ -36,6 +37,7 @@ def status(catalog: Catalog, config: Config) -> Status:
         groups.totals(catalog),
         overview.backlog(catalog),
         max((pending.count(catalog, name) for name in slow), default=0),
+        prints.count_uncut_sheets(catalog),
         card_checks.mounted(catalog) if daemon is not None else [],
         model_versions.newest_first(catalog),
     )

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from photod.catalog import files, pending, pictures
+from photod.catalog import files, pending, pictures, prints
 from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.errors import PhotodError
@@ -64,7 +64,7 @@ class AnalyserQueue:
             return None
         for file in files.of_picture(self._catalog, picture_id, limit=1):
             self._taken[name].add(picture_id)
-            return Analyse(name, picture, Path(file.path))
+            return Analyse(name, picture, Path(file.path), prints.load(self._catalog, [picture_id]).get(picture_id, ()))
         return None
 
     def record(self, results: Iterable[tuple[Analyse, Any]]) -> None:

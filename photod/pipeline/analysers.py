@@ -54,9 +54,10 @@ ANALYSERS = [
         "features",
         "1",
         Stage.DESCRIBE,
-        ("summaries", "grids", "fingerprints", "layouts", "near_misses"),
+        ("summaries", "grids", "fingerprints", "layouts", "near_misses", "prints"),
         analyser_versions.clear_taught_rules,
     ),
+    Analyser("prints", "1", Stage.DESCRIBE, ("prints",)),
     Analyser("pairs", "2", Stage.MATCH, on_change=analyser_versions.reopen_pairs),
     Analyser(
         word_embeddings.ANALYSER,

@@ -9,7 +9,8 @@ from photod.catalog import pairs, pending
 from photod.catalog.database import Catalog
 from photod.catalog.pairs import Pair
 from photod.catalog.pending import Stage
-from photod.duplicates.neighbours import Neighbours, Numbered
+from photod.duplicates.neighbours import Numbered
+from photod.duplicates.sheet_neighbours import SheetNeighbours
 from photod.pipeline.tasks import Compare, Failure
 
 log = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ class Matching:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._neighbours = Neighbours(catalog)
+        self._neighbours = SheetNeighbours(catalog)
         self._unmatched: deque[tuple[int, int]] = deque()
         self._comparisons: deque[Compare] = deque()
         self._serials: dict[int, int] = {}  # of the pictures taken up

@@ -1,6 +1,8 @@
 """Bringing the catalog into line with its taught tags and its models, from stored features alone."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from operator import itemgetter
 
 from photod.catalog import model_versions, pending, pictures, retag_jobs, taught
 from photod.catalog.database import Catalog
@@ -39,7 +41,7 @@ def _retag_indexed(catalog: Catalog, config: Config, batch: Batch) -> None:
     retag_jobs.write_tags(catalog, batch.picture_ids, _built_in_tags(catalog, model, batch))
     for tag in taught.libraries(catalog) if batch.picture_ids else ():
         if (stored := taught.rule(catalog, tag)) and not (rule := rule_from_bytes(stored)).needs_grid:
-            _write_taught(catalog, tag, _chances(rule, batch))
+            _write_taught(catalog, tag, _chances(catalog, rule, batch))
 
 
 def evidence_of(catalog: Catalog, batch: Batch) -> Evidence:
@@ -50,12 +52,20 @@ def evidence_of(catalog: Catalog, batch: Batch) -> Evidence:
 
 
 def _built_in_tags(catalog: Catalog, model: Model, batch: Batch) -> retag_jobs.Tags:
+    batch = retag_jobs.by_prints(catalog, batch)
     found = zip(batch.picture_ids, model.tags(_signatures(batch), evidence_of(catalog, batch)), strict=True)
-    return {(picture_id, tag): chance for picture_id, tags in found for tag, chance in tags.items()}
+    return _highest(((picture_id, tag), chance) for picture_id, tags in found for tag, chance in tags.items())
 
 
-def _chances(rule: Rule, batch: Batch) -> dict[int, float]:
-    return dict(zip(batch.picture_ids, rule.chances(_signatures(batch)).astype(float).round(3).tolist(), strict=True))
+def _chances(catalog: Catalog, rule: Rule, batch: Batch) -> dict[int, float]:
+    batch = retag_jobs.by_prints(catalog, batch)
+    chances = rule.chances(_signatures(batch)).astype(float).round(3).tolist()
+    return _highest(zip(batch.picture_ids, chances, strict=True))
+
+
+def _highest[Key](chances: Iterable[tuple[Key, float]]) -> dict[Key, float]:
+    """A sheet has the chance of the likeliest of its prints."""
+    return dict(sorted(chances, key=itemgetter(1)))
 
 
 def _write_taught(catalog: Catalog, tag: str, chances: dict[int, float]) -> None:
@@ -70,7 +80,7 @@ def _apply_taught(catalog: Catalog, step: RetagJob, progress: Progress) -> None:
         return  # forgotten this very moment
     rule = rule_from_bytes(stored)
     for batch in retag_jobs.batches(catalog, step.serial, _GRIDS if rule.needs_grid else _SUMMARIES, rule.needs_grid):
-        chances = _chances(rule, batch)
+        chances = _chances(catalog, rule, batch)
         with catalog.transaction():
             if not retag_jobs.advance(catalog, step, batch.last_serial):
                 return

@@ -1,10 +1,12 @@
 """What passes between the pipeline and its workers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from photod.catalog.files import FileStat
 from photod.catalog.pictures import Picture
+from photod.catalog.prints import PrintRecord
 from photod.duplicates.compared_picture import ComparedPicture
 
 
@@ -44,6 +46,7 @@ class Analyse:
     analyser: str
     picture: Picture
     path: Path  # of one of its files
+    prints: Sequence[PrintRecord] = ()  # where it is a sheet
 
 
 @dataclass(frozen=True)

@@ -21,17 +21,23 @@ def prepare(config: Config, progress: Progress) -> None:
     siglip_files(config.model_folder)
 
 
-def start(setup: Setup) -> Callable[[Analyse], bytes]:
+def start(setup: Setup) -> Callable[[Analyse], list[bytes]]:
     from photod.features.description import turned
     from photod.features.siglip import PictureTower
     from photod.features.weights import siglip_files
     from photod.features.word_embedding import embeddings_to_bytes
     from photod.media.previews import Previews
+    from photod.prints.outline import Outline
+    from photod.prints.read import print_preview
 
     tower, previews = PictureTower(siglip_files(setup.model_folder)), Previews(setup.preview_cache_mb)
 
-    def embed(task: Analyse) -> bytes:
-        upright = turned(previews.pixels(task.picture.sha256, task.path), task.picture.rotation)
-        return embeddings_to_bytes(tower.embed(upright))
+    def embed(task: Analyse) -> list[bytes]:
+        sha256 = task.picture.sha256
+        upright = [
+            turned(print_preview(previews, sha256, task.path, Outline(*each.outline)), each.rotation)
+            for each in task.prints
+        ] or [turned(previews.pixels(sha256, task.path), task.picture.rotation)]
+        return [embeddings_to_bytes(tower.embed(pixels)) for pixels in upright]
 
     return embed

@@ -1,25 +1,28 @@
 """The work of a worker process: all that touches pixels."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import cv2
 
 from photod.catalog.pairs import Pair
 from photod.catalog.pictures import PictureRecord
-from photod.classify.analysis import analyse
 from photod.classify.model import Model
+from photod.duplicates import sheets
 from photod.duplicates.appearance import appearance_of
 from photod.duplicates.compare import Judge
-from photod.duplicates.fingerprint import fingerprint
+from photod.duplicates.describing import features_of_photo
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.errors import UnreadablePhoto
 from photod.features.backends import Backend, open_backend
 from photod.media.digest import sha256_of
+from photod.media.pixels import Pixels
 from photod.media.previews import Previews
-from photod.media.read import read_photo
+from photod.media.read import Photo, read_photo
 from photod.pipeline.analysers import jobs
 from photod.pipeline.tasks import Analyse, Compare, Failure, Read, Setup, Task
+from photod.prints.outline import Outline
+from photod.prints.read import print_hash, read_prints
 
 
 class Worker:
@@ -42,7 +45,7 @@ class Worker:
     @cached_property
     def judge(self) -> Judge:
         classifier = RetakeClassifier.from_bytes(self._setup.decision)
-        return Judge(self.backend, self.model, classifier, lambda one: self.previews.pixels(one.sha256, one.path))
+        return Judge(self.backend, self.model, classifier, partial(sheets.preview_of, self.previews))
 
     def __call__(self, task: Task) -> object:
         try:
@@ -64,12 +67,18 @@ class Worker:
 
     def describe(self, path: Path, rotation: int | None = None) -> PictureRecord:
         photo = read_photo(path)
+        return self.record_of(photo, read_prints(path, photo), rotation)
+
+    def record_of(self, photo: Photo, prints: dict[Outline, Pixels], rotation: int | None = None) -> PictureRecord:
         self.previews.put(photo.sha256, photo.pixels)
+        for outline, pixels in prints.items():
+            self.previews.put(print_hash(photo.sha256, outline), pixels)
         if rotation is None and photo.metadata.duration is not None:
             rotation = 0  # a video's frame is upright as its player shows it
         # Now, before the network's weights push the pixels out of the processor's cache.
         appearance = appearance_of(photo.pixels)
-        analysis = analyse(photo.pixels, photo.metadata, self.backend, self.model, rotation)
+        features = features_of_photo(photo, prints, self.backend, self.model, rotation)
+        analysis = features.analysis
         return PictureRecord(
             photo.sha256,
             photo.metadata,
@@ -78,13 +87,14 @@ class Worker:
             round(float(analysis.rotation_confidence), 3) if rotation is None else None,
             analysis.signature.summary_bytes(),
             analysis.signature.grid_bytes(),
-            fingerprint(photo.pixels, analysis.signature),
+            features.fingerprint,
             analysis.tags,
+            features.prints,
         )
 
     def _compare(self, task: Compare) -> Pair:
         try:
-            verdict = self.judge.compare(*task.shots)
+            verdict = sheets.examine(self.judge, *task.shots).verdict
         except UnreadablePhoto as error:
             return Pair(*task.picture_ids, None, provisional=not _is_lasting(error))
         # Only the check for a copy needs the files, and it falls back to `edit` without them.

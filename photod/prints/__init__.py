@@ -1,0 +1,1 @@
+"""Finding the prints on a scanned sheet: pixels in, outlines out."""
