@@ -22,4 +22,4 @@ class ComparedPicture:
     prints: tuple[ComparedPicture, ...] = field(default=(), compare=False)  # those on it, where it is a sheet
     on_sheet: tuple[str, Outline] | None = field(
         default=None, compare=False
-    )  # for a print: the sheet's hash, and where
+    )  # a print's sheet, by its hash

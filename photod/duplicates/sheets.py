@@ -8,7 +8,7 @@ from photod.duplicates.candidates import shortlist
 from photod.duplicates.compare import Judge
 from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.pair import Comparison
-from photod.duplicates.verdict import Evidence
+from photod.duplicates.verdict import Evidence, Verdict
 from photod.features.description import Pixels
 from photod.features.signature import Signature
 from photod.media.previews import Previews
@@ -45,6 +45,10 @@ def preview_of(previews: Previews, picture: ComparedPicture) -> Pixels:
 def promising_prints(a: ComparedPicture, b: ComparedPicture) -> list[tuple[ComparedPicture, ComparedPicture]]:
     """The prints of two pictures that are worth comparing. A picture that is no sheet counts as one print."""
     return [(one, other) for one in a.prints or (a,) for other in shortlist(one, b.prints or (b,), set())]
+
+
+def compare(judge: Judge, a: ComparedPicture, b: ComparedPicture) -> Verdict:
+    return examine(judge, a, b).verdict if a.prints or b.prints else judge.compare(a, b)
 
 
 def examine(judge: Judge, a: ComparedPicture, b: ComparedPicture) -> Comparison:

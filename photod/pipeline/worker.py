@@ -94,7 +94,7 @@ class Worker:
 
     def _compare(self, task: Compare) -> Pair:
         try:
-            verdict = sheets.examine(self.judge, *task.shots).verdict
+            verdict = sheets.compare(self.judge, *task.shots)
         except UnreadablePhoto as error:
             return Pair(*task.picture_ids, None, provisional=not _is_lasting(error))
         # Only the check for a copy needs the files, and it falls back to `edit` without them.

@@ -90,7 +90,7 @@ def find_background(pixels: Pixels) -> Background | None:
         if other is not main and (other.square_share > SURE_SQUARE_SHARE or _is_lid(other)):
             wide = cv2.morphologyEx(other.mask, cv2.MORPH_OPEN, brush)
             if wide.sum() > 0.6 * other.mask.sum():
-                mask |= other.mask & cv2.dilate(wide, brush)
+                mask |= other.mask & np.asarray(cv2.dilate(wide, brush), np.uint8)
     return replace(main, mask=mask)
 
 

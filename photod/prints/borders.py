@@ -38,7 +38,8 @@ def without_border(pixels: Pixels, outline: Outline) -> Outline:
     if not measured or (len(measured) == 1 and measured[0] > WIDEST_ALONE * short_side):
         return outline
     if any(
-        width and each is not None and each[: width - 2].min(initial=1) < 0.9 for each, width in zip(shares, widths)
+        width and each is not None and each[: width - 2].min(initial=1) < 0.9
+        for each, width in zip(shares, widths, strict=True)
     ):
         return outline
     # Where the border runs into a white sky, it is as wide as on the other sides.

@@ -72,7 +72,7 @@ def _shared_areas(rectangles: list[Rectangle], long_side: int) -> Coordinates:
     for drawn, each in zip(cells, rectangles, strict=True):
         cv2.fillConvexPoly(drawn, ((each.corners * _CELLS / long_side - 0.5) * 16).astype(np.int32), 1, shift=4)
     flat = cells.reshape(len(rectangles), _CELLS**2)
-    return flat @ flat.T / flat.sum(axis=1, keepdims=True).clip(1)
+    return (flat @ flat.T / flat.sum(axis=1, keepdims=True).clip(1)).astype(float)
 
 
 def _points_inside(corners: Coordinates, across: int) -> Coordinates:
@@ -206,7 +206,7 @@ def best_set(candidates: list[Rectangle], long_side: int) -> list[Rectangle]:
                 if scores[trial].sum() > scores[chosen].sum() + 1e-3:
                     chosen, improved = trial, True
     # A dark band across a night scene looks like a gap, but two prints so askew would not be flush.
-    for whole in orders[0]:
+    for whole in orders[0].tolist():
         parts = [n for n in chosen if clash[whole, n]]
         if (
             len(parts) == 2
