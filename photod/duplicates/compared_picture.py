@@ -20,6 +20,4 @@ class ComparedPicture:
     fingerprint: bytes
     clock_trusted: bool = field(compare=False)  # False without a time, or where very many photos share it
     prints: tuple[ComparedPicture, ...] = field(default=(), compare=False)  # those on it, where it is a sheet
-    on_sheet: tuple[str, Outline] | None = field(
-        default=None, compare=False
-    )  # a print's sheet, by its hash
+    on_sheet: tuple[str, Outline] | None = field(default=None, compare=False)  # a print's sheet, by its hash
