@@ -1,70 +1,48 @@
-"""CPU time of `read_photo` for each format, as a ratio to the bare reduced decode of a JPEG in the same run.
+"""Processor time to read, hash, describe and decode real files, by format, beside a full-size read in the same run.
 
-python benchmarks/decoding.py PHOTO.jpg [OTHER_FILE...]
+    python -m benchmarks.decoding FILE_OR_FOLDER...
 
-The photo is saved again in each format. Other files, such as a camera's own RAW or HEIC, are timed as they are.
+That is `read_image`, which gives the whole picture through Pillow, libheif or LibRaw. A video has none.
 """
 
 import argparse
-import tempfile
 import time
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
-import numpy as np
-import pillow_heif
-import simplejpeg
-import tifffile
-from PIL import Image
-
-from photod.media.read import read_photo
-
-SAVED_AS = {
-    "JPEG": ("JPEG", {"quality": 92}),
-    "JPEG, progressive": ("JPEG", {"quality": 92, "progressive": True}),
-    "HEIC": ("HEIF", {"quality": 50, "enc_params": {"preset": "ultrafast"}}),
-    "AVIF": ("AVIF", {"quality": 60, "speed": 10}),
-    "WebP": ("WEBP", {"quality": 85, "method": 0}),
-    "PNG": ("PNG", {"compress_level": 1}),
-    "TIFF": ("TIFF", {}),
-    "TIFF, LZW": ("TIFF", {"compression": "tiff_lzw"}),
-}
+from photod.errors import UnreadablePhoto
+from photod.media.names import is_photo_or_video_name
+from photod.media.read import read_image, read_photo
 
 
-def milliseconds(job, rounds=3):
-    times = []
-    for _ in range(rounds):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return 1000 * min(times)
-
-
-def save_as_dng(image, path):
-    """Sensor data with no preview, which is RAW's worst case."""
-    mosaic = np.asarray(image.convert("L"), np.uint16) ** 2
-    tags = [(50706, "B", 4, (1, 4, 0, 0)), (33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
-    tifffile.imwrite(path, mosaic, photometric="cfa", extratags=tags, metadata=None)
+def milliseconds(read, path):
+    start = time.process_time()
+    read(path)
+    return 1000 * (time.process_time() - start)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("photo", type=Path)
-    parser.add_argument("others", type=Path, nargs="*")
-    arguments = parser.parse_args()
-    pillow_heif.register_heif_opener()
-    image = Image.fromarray(np.asarray(Image.open(arguments.photo).convert("RGB")))
-    with tempfile.TemporaryDirectory() as folder:
-        files = {name: Path(folder, name) for name in [*SAVED_AS, "RAW, no preview"]}
-        for name, (kind, options) in SAVED_AS.items():
-            image.save(files[name], kind, **options)
-        save_as_dng(image, files["RAW, no preview"])
-        floor = milliseconds(partial(simplejpeg.decode_jpeg, files["JPEG"].read_bytes(), min_width=1, min_height=1))
-        print(f"{image.width}x{image.height}; the bare JPEG decode at 1/8 scale takes {floor:.1f} ms\n")
-        print("| file | MB | ms | times the bare decode |\n|---|---|---|---|")
-        for name, path in (files | {path.name: path for path in arguments.others}).items():
-            cost = milliseconds(partial(read_photo, path))
-            print(f"| {name} | {path.stat().st_size / 1e6:.1f} | {cost:.0f} | {cost / floor:.1f} |")
+    parser.add_argument("sources", type=Path, nargs="+")
+    sources = parser.parse_args().sources
+    rows = defaultdict(list)
+    for path in (path for source in sources for path in (sorted(source.rglob("*")) or [source])):
+        if not is_photo_or_video_name(path.name):
+            continue
+        try:
+            metadata = read_photo(path).metadata  # which also warms the caches
+        except UnreadablePhoto as error:
+            print(f"{path}: {error}")
+            continue
+        whole = milliseconds(read_image, path) if metadata.duration is None else 0
+        size = metadata.width * metadata.height / 1e6, path.stat().st_size / 1e6
+        rows[metadata.format].append((*size, milliseconds(read_photo, path), whole))
+    print("| format | files | megapixels | MB | ms | share of a full-size read |\n|---|---|---|---|---|---|")
+    for kind, files in sorted(rows.items()):
+        megapixels, megabytes, ours, whole = map(mean, zip(*files, strict=True))
+        share = f"{ours / whole:.2f}" if whole else ""
+        print(f"| {kind} | {len(files)} | {megapixels:.1f} | {megabytes:.1f} | {ours:.0f} | {share} |")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,9 @@ def command(config: Config, folders: tuple[Path, ...], verify: bool) -> None:
     start_logging()
     with open_library(config, create=True) as library, progress_bar("Verifying" if verify else "Scanning") as show:
         done, status = library.scan(folders, verify=verify, progress=show), library.status()
-    print(f"Analysed {counted(done.analysed, 'photo')}; the catalog holds {status.counts['photos']:,}.")
+    photos, videos = status.counts["photos"], status.counts["videos"]
+    held = f"{counted(photos, 'photo')} and {counted(videos, 'video')}" if videos else f"{photos:,}"
+    print(f"Analysed {counted(done.analysed, 'file' if videos else 'photo')}; the catalog holds {held}.")
     print(f"Duplicates: {groups_summary(status.groups)}.")
     if problems := status.counts["problems"]:
         print(f"{counted(problems, 'file')} could not be read: see `photod status --problems`.")

@@ -40,6 +40,7 @@ def command(config: Config, problems: bool, output: str) -> None:
             ("catalog", status.catalog),
             ("daemon", "not running" if daemon is None else f"running, process {daemon}"),
             ("photos", [f"{counts['photos']:,}", *absent]),
+            ("videos", f"{counts['videos']:,}" if counts["videos"] else None),
             ("duplicates", groups_summary(status.groups)),
             ("backlog", backlog_summary(backlog)),
             ("not indexed", f"{counted(status.unindexed, 'photo')}; {advice}" if status.unindexed else None),

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+VIDEO_FORMATS = frozenset({"MP4", "AVI", "MKV", "MPEG", "WMV", "MTS"})
+
 
 @dataclass(frozen=True)
 class Metadata:
-    format: str  # by content: JPEG, HEIF, AVIF, PNG, WEBP, TIFF or RAW; for a video MP4, AVI, MKV, MTS, MPEG or WMV
+    format: str  # by content: JPEG, HEIF, AVIF, PNG, WEBP, TIFF or RAW, or one of VIDEO_FORMATS
     width: int  # as displayed, after the file's own orientation
     height: int
     # 2024-05-01T09:00:00, then fraction and offset where known. A closing Z marks UTC, with the local zone unknown.

@@ -18,11 +18,11 @@ from photod.media import jpeg, raster, tiff
 from photod.media.describe import Found, describe
 from photod.media.digest import open_regular
 from photod.media.limits import CUT_SHORT, MAX_PIXELS, NOT_AN_IMAGE, TOO_MANY_PIXELS, check_bytes
-from photod.media.metadata import Metadata
+from photod.media.metadata import VIDEO_FORMATS, Metadata
 from photod.media.names import is_raw_name
 from photod.media.pixels import Pixels
 from photod.media.quiet import silenced_stderr
-from photod.media.sniff import HEAD_BYTES, VIDEO_FORMATS, holds_sensor_data, may_hold_sensor_data, sniff
+from photod.media.sniff import HEAD_BYTES, holds_sensor_data, may_hold_sensor_data, sniff
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit takes a 200 MP phone photo for a bomb
 warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd tags, which real files are full of

@@ -28,7 +28,6 @@ _SIGNATURES = {
         "MTS": rb"(?:G.{187}){3}|(?:....G.{187}){3}",
     }.items()
 }
-VIDEO_FORMATS = frozenset({"MP4", "AVI", "MKV", "MPEG", "WMV", "MTS"})
 HEAD_BYTES = 576  # what `sniff` needs: three packets of a transport stream
 _SENSOR_DATA = (32803, 34892)  # values of PhotometricInterpretation
 _LARGEST_THUMBNAIL = 320

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from photod.features.colour_layout import BINS, GREYS, HUES, KEPT, SHAPES
+from photod.media.metadata import VIDEO_FORMATS
 
 _HUE_NAMES = (
     *("red", "orange", "orange", "yellow", "green", "green", "green", "green", "green"),
@@ -48,7 +49,7 @@ def traits_of(format_: str, size: tuple[int, int], rotation: int, colour_layout:
     colours += ["dark"] * (light < 55) + ["bright"] * (light > 175)
     frame = _frame(*(size[::-1] if rotation % 180 else size))
     return Traits(
-        [*tone, format_.lower()],
+        [*tone, format_.lower()] + ["video"] * (format_ in VIDEO_FORMATS),
         colours,
         frame + (_arrangement(colour_layout, miniature, rotation) if colour_layout else []),
     )

@@ -1,5 +1,7 @@
 """One photo's facts, as they are printed."""
 
+from datetime import timedelta
+from math import ceil
 from typing import Any
 
 from photod.text import file_size
@@ -37,6 +39,7 @@ def write_details(photo: dict[str, Any], output: str) -> None:
             ("path", photo["path"]),
             ("status", photo["status"]),
             ("file", f"{photo['format']}, {photo['width']} x {photo['height']}, {file_size(photo['size'])}"),
+            ("length", None if photo["duration"] is None else str(timedelta(seconds=ceil(photo["duration"])))),
             ("sha256", photo["sha256"]),
             ("taken", photo["taken_at"]),
             ("date", None if photo["date"] == photo["taken_at"] else date),
@@ -44,7 +47,7 @@ def write_details(photo: dict[str, Any], output: str) -> None:
             ("place", ", ".join(dict.fromkeys(filter(None, map(photo.get, _PLACE_NAMES))))),
             ("position", None if photo["lat"] is None else f"{photo['lat']:.6f}, {photo['lon']:.6f}"),
             ("camera", photo["camera"]),
-            ("rotation", f"{turn} ({photo['rotation_source']})"),
+            ("rotation", f"{turn} ({photo['rotation_source']})" if photo["duration"] is None else None),
             ("tags", tags),
             ("caption", photo["caption"]),
             ("keywords", photo["keywords"]),

@@ -53,6 +53,12 @@ def test_status_counts_videos_apart(home):
     assert (status["photos"], status["videos"]) == (2, 5)
 
 
+def test_the_word_video_finds_them_and_show_gives_the_length(home):
+    found = {home.name(row["path"]) for row in home.json("search", "video", "--exact")}
+    assert {"party, longer.mkv", "sideways.avi"} <= found <= set(videos(home))
+    assert "0:00:03" in home.run("show", home.folder / "party, longer.mkv").stdout
+
+
 @pytest.mark.parametrize("rescan", [True, False])
 def test_a_clip_that_came_first_joins_its_still(library, rescan):
     library.configure('workers = 1\nfeatures = "classic"')
