@@ -9,7 +9,7 @@ from tests.videos import film
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    home = Household(tmp_path_factory.mktemp("videos").resolve())
+    home = Household(tmp_path_factory.mktemp("home").resolve())
     home.configure("workers = 1")
     folder = home.folder
     party = film(folder / "party.mp4", "astronaut", creation_time="2024-06-10T12:00:00Z", location="+48.85+002.35/")
