@@ -16,6 +16,13 @@ class UnreadablePhoto(PhotodError):
     """A file that cannot be read as a photo. The message is the cause, without the path."""
 
 
+def message_of(error: Exception) -> str:
+    """What to tell the user of a `PhotodError` or an `OSError`."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
 @contextmanager
 def as_invalid_argument() -> Iterator[None]:
     """For a block that reads what the caller typed."""

@@ -204,6 +204,22 @@ def listing(
     return list(map(Event._make, rows))
 
 
+def newest_first(catalog: Catalog, before: str | None, offset: int, limit: int) -> list[int]:
+    """The ids of events that have a present photo and begin before a date, with undated ones last."""
+    sql = f"""select id from (
+            select id from events where :before is null or first_date is null or {first_day("first_date")} < :before
+            order by first_date desc, id limit -1
+        ) e where exists (select 1 from timeline t where event_id = e.id and lead_id is null and {IS_PRESENT})
+        limit :limit offset :offset"""
+    return catalog.column(sql, {"before": before, "offset": offset, "limit": limit})
+
+
+def years(catalog: Catalog) -> list[str]:
+    return catalog.column(
+        "select distinct substr(first_date, 1, 4) from events where first_date not null order by 1 desc"
+    )
+
+
 def event_of(catalog: Catalog, picture_id: int) -> tuple[int, str, bool] | None:
     """Its event's id and name, and whether the user gave that name."""
     sql = """select e.id, coalesce(name, default_name), name is not null

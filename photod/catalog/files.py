@@ -68,6 +68,10 @@ def at(catalog: Catalog, path: str | Path) -> File | None:
     return next(iter(_select(catalog, "path = ?", stored(path))), None)
 
 
+def with_id(catalog: Catalog, file_id: int) -> File | None:
+    return next(iter(_select(catalog, "id = ?", file_id)), None)
+
+
 def in_folder(catalog: Catalog, folder: str) -> list[File]:
     return _select(catalog, "folder = ?", span(folder)[0])
 

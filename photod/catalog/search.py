@@ -106,7 +106,7 @@ def tags_among(catalog: Catalog, picture_ids: Iterable[int]) -> list[tuple[int, 
 def results(catalog: Catalog, lead_ids: Sequence[int]) -> Iterator[dict[str, Any]]:
     """For each lead, the file that stands for it and its copies: their keeper, else the first that is present."""
     sql = """select f.path, t.date, t.date_source, p.camera, t.lat, t.lon, p.width, p.height, t.event_id,
-            coalesce(n.name, e.default_name) as event, p.sha256, t.picture_id as lead_id,
+            coalesce(n.name, e.default_name) as event, p.sha256, t.picture_id as lead_id, f.id, p.duration,
             coalesce(u.degrees, p.detected_rotation) as rotation,
             (select json_group_array(tag) from (
                 select tag from tags x where picture_id = p.id

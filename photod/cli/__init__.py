@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from photod.errors import InvalidArgument, PhotodError
+from photod.errors import InvalidArgument, PhotodError, message_of
 from photod.text import printable
 
 
@@ -32,13 +32,7 @@ class _Commands(click.Group):
             raise  # click ends quietly
         except (PhotodError, OSError) as error:
             failure = click.UsageError if isinstance(error, InvalidArgument) else click.ClickException
-            raise failure("\n".join(map(printable, _message(error).split("\n")))) from error
-
-
-def _message(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error)
+            raise failure("\n".join(map(printable, message_of(error).split("\n")))) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

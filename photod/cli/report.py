@@ -35,9 +35,9 @@ def command(config: Config, limit: int | None, everything: bool, html: Path | No
         if notice := report.unfinished(found.backlog):
             click.echo(notice, err=output != "text")
         if html:
-            from photod.ui.page import write_page
+            from photod.web.report_file import write_report
 
-            write_page(html, library, found)
+            write_report(html, library, found)
         elif output == "text":
             for line in report.lines(found):
                 print(line)

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,7 @@ from photod.cli._options import ANY_PATH, open_library, with_config
 from photod.cli._results import with_results_output
 from photod.cli._scope import with_dates
 from photod.config import Config
-from photod.text import counted
-from photod.ui.results import write_results
+from photod.ui.results import search_notes, write_results
 
 _ON_SCREEN, _ALIKE = 50, 20
 
@@ -59,16 +57,8 @@ def command(
     with open_library(config) as library:
         found = library.search(*words, like=like, limit=most, **filters)
         write_results(library, found, output, ("score",) if is_endless else ())
-    if on_screen and not found:
-        could_widen = words and not (is_endless or filters["exact"] or found.unindexed) and config.search_by_words
-        click.echo(f"No photos match.{_hint(found.nearby) if could_widen else ''}", err=True)
-    elif found.more and limit is None and not is_endless:
+    if found.more and limit is None and not is_endless:
         click.echo(f"These are the first {most}; --limit 0 lists them all.", err=True)
-    if found.unindexed:
-        unseen = counted(found.unindexed, "photo")
-        click.echo(f"{unseen} could be searched by text and tags only; `photod index` adds what they show.", err=True)
-
-
-def _hint(nearby: Sequence[str]) -> str:
-    instead = f"'{nearby[0]}', which the nearest photos show" if nearby else "other words, or fewer words and filters"
-    return f" Try {instead}; or add --nearest to see what comes closest."
+    could_widen = bool(words) and not (is_endless or filters["exact"]) and config.search_by_words
+    for note in search_notes(found, could_widen, say_if_none=on_screen):
+        click.echo(note, err=True)

@@ -1,7 +1,7 @@
 """Photos as a search or an event lists them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from photod.catalog import search
@@ -25,6 +25,8 @@ class FoundPhoto:
     height: int
     sha256: str
     rotation: int
+    id: int  # of the file
+    duration: float | None  # of a video, in seconds
     lead_id: int
     score: float | None = None
 
@@ -42,6 +44,10 @@ class FoundPhotos:
 
     def __len__(self) -> int:
         return len(self.lead_ids)
+
+    def part(self, start: int, count: int) -> FoundPhotos:
+        """Some of them, without reading the rest."""
+        return replace(self, lead_ids=self.lead_ids[start : start + count])
 
     def __iter__(self) -> Iterator[FoundPhoto]:
         for row in search.results(self.catalog, self.lead_ids):

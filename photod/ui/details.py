@@ -19,7 +19,12 @@ def write_details(photo: dict[str, Any], output: str) -> None:
         }
     if output != "text":
         write_rows([photo], list(photo), output)
-        return
+    else:
+        write_facts(facts(photo))
+
+
+def facts(photo: dict[str, Any]) -> list[tuple[str, object]]:
+    """What `Library.show` gives, as labelled lines."""
     turn = f"needs a turn of {photo['rotation']}° clockwise" if photo["rotation"] else "upright"
     date = (
         f"{photo['date']} ({photo['date_source']})"
@@ -34,27 +39,22 @@ def write_details(photo: dict[str, Any], output: str) -> None:
     for note in photo["annotations"]:
         if note["source"] != "tag":
             notes.setdefault(note["level"], []).append(note["text"])
-    write_facts(
-        [
-            ("path", photo["path"]),
-            ("status", photo["status"]),
-            ("file", f"{photo['format']}, {photo['width']} x {photo['height']}, {file_size(photo['size'])}"),
-            ("length", None if photo["duration"] is None else str(timedelta(seconds=ceil(photo["duration"])))),
-            ("sha256", photo["sha256"]),
-            ("taken", photo["taken_at"]),
-            ("date", None if photo["date"] == photo["taken_at"] else date),
-            ("event", photo["event"] and f"{photo['event']} (number {photo['event_id']})"),
-            ("place", ", ".join(dict.fromkeys(filter(None, map(photo.get, _PLACE_NAMES))))),
-            ("position", None if photo["lat"] is None else f"{photo['lat']:.6f}, {photo['lon']:.6f}"),
-            ("camera", photo["camera"]),
-            ("rotation", f"{turn} ({photo['rotation_source']})" if photo["duration"] is None else None),
-            ("tags", tags),
-            ("caption", photo["caption"]),
-            ("keywords", photo["keywords"]),
-            *notes.items(),
-            *(
-                (row["kind"], row["path"] + (f" ({row['change']})" if row["change"] else ""))
-                for row in photo["duplicates"]
-            ),
-        ]
-    )
+    return [
+        ("path", photo["path"]),
+        ("status", photo["status"]),
+        ("file", f"{photo['format']}, {photo['width']} x {photo['height']}, {file_size(photo['size'])}"),
+        ("length", None if photo["duration"] is None else str(timedelta(seconds=ceil(photo["duration"])))),
+        ("sha256", photo["sha256"]),
+        ("taken", photo["taken_at"]),
+        ("date", None if photo["date"] == photo["taken_at"] else date),
+        ("event", photo["event"] and f"{photo['event']} (number {photo['event_id']})"),
+        ("place", ", ".join(dict.fromkeys(filter(None, map(photo.get, _PLACE_NAMES))))),
+        ("position", None if photo["lat"] is None else f"{photo['lat']:.6f}, {photo['lon']:.6f}"),
+        ("camera", photo["camera"]),
+        ("rotation", f"{turn} ({photo['rotation_source']})" if photo["duration"] is None else None),
+        ("tags", tags),
+        ("caption", photo["caption"]),
+        ("keywords", photo["keywords"]),
+        *notes.items(),
+        *((row["kind"], row["path"] + (f" ({row['change']})" if row["change"] else "")) for row in photo["duplicates"]),
+    ]

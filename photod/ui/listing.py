@@ -52,9 +52,14 @@ def _write_columns(rows: Rows, columns: Sequence[str]) -> None:
         )
 
 
+def known_facts(facts: Iterable[tuple[str, object]]) -> list[tuple[str, str]]:
+    """Each label with its value as text, leaving out those with none."""
+    return [(label, text) for label, value in facts if (text := _cell(value))]
+
+
 def write_facts(facts: Iterable[tuple[str, object]]) -> None:
     """One subject, a labelled line for each fact that is known."""
-    known = [(label, text) for label, value in facts if (text := _cell(value))]
+    known = known_facts(facts)
     width = max(len(label) for label, _ in known)
     for label, text in known:
         print(f"{label:<{width}}  {text}")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from photod.errors import PhotodError
 from photod.library import Library
-from photod.text import printable
+from photod.text import counted, printable
 from photod.ui.listing import write_rows
 
 if TYPE_CHECKING:
-    from photod.operations.found import FoundPhoto
+    from photod.operations.found import FoundPhoto, FoundPhotos
 
 _ALL = ("path", "date", "date_source", "tags", "event_id", "event", "camera", "lat", "lon", "width", "height", "sha256")
 _BRIEF = ("date", "path", "tags")
@@ -37,6 +37,21 @@ def write_results(
         write_rows(brief, (*extra, *_BRIEF), output)
     else:
         write_rows(map(vars, photos), (*_ALL, *extra), output)
+
+
+def search_notes(found: FoundPhotos, could_widen: bool, say_if_none: bool = True) -> list[str]:
+    """What to say beside the results: that there are none, what to try, and how much could not be searched."""
+    notes = ["No photos match."] if say_if_none and not found else []
+    if notes and could_widen and not found.unindexed:
+        nearby = found.nearby
+        instead = (
+            f"'{nearby[0]}', which the nearest photos show" if nearby else "other words, or fewer words and filters"
+        )
+        notes[0] += f" Try {instead}; or add --nearest to see what comes closest."
+    if found.unindexed:
+        unseen = counted(found.unindexed, "photo")
+        notes.append(f"{unseen} could be searched by text and tags only; `photod index` adds what they show.")
+    return notes
 
 
 def write_paths(paths: Iterable[str], separator: bytes) -> None:

@@ -72,5 +72,7 @@ def test_copy_sets_part_the_pictures_keep_their_turns_and_respect_verdicts(empty
 @pytest.fixture
 def empty(tmp_path):
     with open_catalog(tmp_path / "catalog.db", create=True) as catalog:
-        catalog.run("pragma foreign_keys = off")
+        columns = "id, sha256, width, height, metadata, described_rotation, sharpness, clipped, miniature"
+        sql = f"insert into pictures ({columns}, colour_layout) values (:id, :id, 1, 1, '{{}}', 0, 0, 0, '', '')"
+        catalog.run_many(sql, ({"id": id_} for id_ in range(6)))
         yield catalog
