@@ -92,7 +92,7 @@ def near_in_sequence(catalog: Catalog, picture_id: int, serial: int, steps: int)
     )
 
 
-def shots(catalog: Catalog, serials: Iterable[int], crowd: int) -> dict[int, StoredPicture]:
+def stored_pictures(catalog: Catalog, serials: Iterable[int], crowd: int) -> dict[int, StoredPicture]:
     """By serial. Pictures that share a capture time are counted up to `crowd`."""
     rows = catalog.run(
         """select serial, p.*, summary, grid, fingerprint,

@@ -1,7 +1,11 @@
-"""What the pairs say of the members of similar groups."""
+"""What the pairs say of the members of similar groups, and which pairs are owed so that a burst can be joined."""
+
+from collections.abc import Collection, Iterable
 
 from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog, listed
+
+_EACH = "(select value from json_each(?1))"
 
 
 def best_score(catalog: Catalog, a: int, b: int) -> float:
@@ -13,3 +17,29 @@ def best_score(catalog: Catalog, a: int, b: int) -> float:
             or a in (select value from json_each(?2)) and b in (select value from json_each(?1))
         )"""
     return catalog.value(sql, [ours, theirs]) or 0
+
+
+def tried_pairs(catalog: Catalog, picture_ids: Collection[int]) -> set[tuple[int, int]]:
+    """Return the pairs among these pictures that joining a burst need not ask about: they have an answer."""
+    sql = f"""select a, b from burst_pairs where a in {_EACH} and done
+        union select a, b from pairs where a in {_EACH} union select a, b from verdicts where a in {_EACH}"""
+    return {(a, b) for a, b in catalog.run(sql, [listed(picture_ids)])}
+
+
+def replace_owed_pairs(catalog: Catalog, picture_ids: Collection[int], pairs: Iterable[tuple[int, int]]) -> None:
+    catalog.run(f"delete from burst_pairs where a in {_EACH} and not done", [listed(picture_ids)])
+    catalog.run_many("insert or ignore into burst_pairs (a, b) values (?, ?)", pairs)
+
+
+def owed_pairs(catalog: Catalog, limit: int) -> list[tuple[int, int, int, int]]:
+    """Return the two picture ids and the two serials of each burst pair that is still to be compared."""
+    sql = """select a, b, x.serial, y.serial from burst_pairs indexed by burst_pairs_owed
+        join fingerprints x on x.picture_id = a join fingerprints y on y.picture_id = b where not done limit ?"""
+    return [(a, b, first, second) for a, b, first, second in catalog.run(sql, [limit])]
+
+
+def finish_pairs(catalog: Catalog, pairs: Iterable[tuple[int, int]]) -> None:
+    # A regrouping may have withdrawn the row meanwhile.
+    rows = list(pairs)
+    catalog.run_many("insert or ignore into burst_pairs (a, b) values (?, ?)", rows)
+    catalog.run_many("update burst_pairs set done = 1 where a = ? and b = ?", rows)

@@ -26,6 +26,9 @@ RIVAL = 0.04  # in similarity: an adjacent cell that matches this nearly as well
 ON_COURSE = 0.5 / GRID  # a cell that misses the common motion by this little still follows it
 OFF_COURSE = 0.2  # a wider miss is a false match, whatever its size
 STIFFNESS = 0.02  # holds the motion to a shift where the paired cells lie in a line
+BORDER = (np.abs(PLACES[:, 0]) > 0.5 - 1 / GRID) | (PLACES[:, 1] < 1 / GRID - 0.5)  # a subject often reaches the bottom
+BACKDROP = 3  # the rank of the border cell that a cell is held against, since the subject may touch a few
+OTHER_SUBJECT = 0.05  # the weight of what merely stands out, beside a person
 _REMEMBERED = 256
 
 
@@ -59,6 +62,14 @@ def cells_of(signature: Signature, regions: Mapping[str, Floats]) -> Cells:
 def paired_share(a: Signature, b: Signature) -> float:
     """Return the share of cells that are each other's best match. Two kitchens have like embeddings, but few."""
     return float(_mutual(_directions(a)[1] @ _directions(b)[1].T).mean())
+
+
+def subject_of(signature: Signature, people: Floats) -> Floats:
+    """Return (GRID, GRID) weights for where the subject is: people, or else what is unlike the top and the sides."""
+    cells = _directions(signature)[1]
+    likeness = np.partition(cells @ cells[BORDER].T, -BACKDROP)[:, -BACKDROP]
+    weights = CENTRAL * (people.ravel() ** 2 + OTHER_SUBJECT * (1.02 - likeness) ** 3)
+    return np.asarray(weights, np.float32).reshape(GRID, GRID)
 
 
 def match_cells(a: Cells, b: Cells) -> CellMatch:

@@ -20,7 +20,7 @@ from photod.features.backends import Backend
 from photod.features.description import Pixels
 
 KEPT_PICTURES = 32  # a picture's neighbours in a roll, and theirs
-FLAT_SHEET = 0.02  # the cells of nine crops in ten stray less than this from one motion
+ONE_MOTION = 0.02  # the cells of nine crops in ten stray less than this from one motion
 _MARK_FAULTS = Fault.DETAIL, Fault.AREA, Fault.TRANSPARENCY
 
 
@@ -68,7 +68,7 @@ class Judge:
     def _may_be_edit(self, a: ComparedPicture, b: ComparedPicture) -> bool:
         if two_exposures(a, b):
             return False
-        return not dated_apart(a, b) or _same_layout(a, b) or self._retakes.stored_match(a, b).disorder < FLAT_SHEET
+        return not dated_apart(a, b) or _same_layout(a, b) or self._retakes.stored_match(a, b).disorder < ONE_MOTION
 
     def _may_be_retake(self, a: ComparedPicture, b: ComparedPicture) -> bool:
         return not far_apart(a, b) and self._retakes.screen(a, b) is None
@@ -80,7 +80,8 @@ class Judge:
         if not same_length(a, b):
             finding = Evidence("length", "a video can only match a video of its own length")
             return pair.conclude(None, 0, "another length", None, finding)
-        turn = copies.whole_frame_turn(pair) if self.needs_pixels(a, b) else None
+        whole_files = not (a.on_sheet or b.on_sheet)  # a print on a sheet has no file of its own to be a copy
+        turn = copies.whole_frame_turn(pair) if whole_files and self.needs_pixels(a, b) else None
         if turn is None:
             return self._judge_unequal(pair, self._may_be_edit(a, b))
         whole, in_print = align_whole(pair.first, pair.second, turn), self._are_documents(pair)
@@ -111,23 +112,25 @@ class Judge:
 
     def _judge_content(self, pair: PreparedPair, may_be_edit: bool) -> Comparison:
         alignment = align_points(pair.first, pair.second)
-        sheet = edits.find_sheet(pair, alignment) if may_be_edit else None
-        if may_be_edit and not (sheet and sheet.is_edit) and _nearer_in_the_mirror(pair):
+        overlay = edits.find_overlay(pair, alignment) if may_be_edit else None
+        if may_be_edit and not (overlay and overlay.is_edit) and _nearer_in_the_mirror(pair):
             mirror = pair.in_the_mirror()
-            reflection = edits.find_sheet(mirror, align_points(mirror.first, mirror.second))
+            reflection = edits.find_overlay(mirror, align_points(mirror.first, mirror.second))
             if reflection and reflection.is_edit:
-                pair, sheet = mirror, reflection
-        if sheet and sheet.is_edit:
-            finding = Evidence("one exposure", f"the finest detail is in step in {sheet.agreement:.0%} of the overlap")
-            return pair.conclude(PairKind.EDIT, SURE, edits.name_edit(pair, sheet), sheet.alignment, finding)
+                pair, overlay = mirror, reflection
+        if overlay and overlay.is_edit:
+            finding = Evidence(
+                "one exposure", f"the finest detail is in step in {overlay.agreement:.0%} of the overlap"
+            )
+            return pair.conclude(PairKind.EDIT, SURE, edits.name_edit(pair, overlay), overlay.alignment, finding)
         # Two scans or two crops of one picture are that, whenever they were made.
-        if not (sheet and not sheet.intruded):
+        if not (overlay and not overlay.intruded):
             if far_apart(pair.a, pair.b):
                 finding = Evidence("time and place", "too far apart for a retake")
                 return pair.conclude(None, 0, "another occasion", alignment, finding)
             if not _same_layout(pair.a, pair.b) and (verdict := self._retakes.screen(pair.a, pair.b)):
                 return pair.conclude(None, verdict.score, verdict.change, alignment, *verdict.evidence)
-        findings = self._retakes.investigate(pair, sheet.alignment if sheet else alignment, trusted=bool(sheet))
+        findings = self._retakes.investigate(pair, overlay.alignment if overlay else alignment, trusted=bool(overlay))
         return self._retakes.weigh(pair, findings)
 
     def _are_documents(self, pair: PreparedPair) -> bool:

@@ -10,7 +10,7 @@ from photod.prints.outline import Outline
 
 @dataclass(frozen=True)
 class ComparedPicture:
-    """Equal where the same bytes were described the same way, so that work on a picture can be cached by its shot."""
+    """Equal where the same bytes were described the same way, so that work on a picture can be cached."""
 
     sha256: str
     path: Path = field(compare=False)

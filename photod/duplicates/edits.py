@@ -1,6 +1,6 @@
 """Whether two pictures come from one exposure, and what was done to it.
 
-An edit moves every point as one flat sheet, to a fraction of a pixel, and keeps the finest detail in step. One of its
+An edit moves every point as one plane, to a fraction of a pixel, and keeps the finest detail in step. One of its
 frames also lies inside the other, whereas a second shot or scan gains on one side what it loses on the opposite one.
 """
 
@@ -24,7 +24,7 @@ ONE_EXPOSURE = 0.7  # the agreement in finest detail that an edit keeps
 
 @dataclass(frozen=True)
 class Overlay:
-    """Two pictures that lie on each other as flat sheets."""
+    """Two pictures that lie on each other as planes."""
 
     alignment: Alignment
     agreement: float  # the share of detailed cells whose finest detail is in step
@@ -32,17 +32,17 @@ class Overlay:
     is_edit: bool
 
 
-def find_sheet(pair: PreparedPair, rough: Alignment | None) -> Overlay | None:
+def find_overlay(pair: PreparedPair, rough: Alignment | None) -> Overlay | None:
     """Starts from the points' alignment, and failing that from the whole frames if their layouts agree."""
-    sheet = _as_sheets(pair, rough) if rough else None
-    if sheet is None:
+    overlay = _as_overlay(pair, rough) if rough else None
+    if overlay is None:
         layouts = layout_likeness(pair.a.fingerprint, [pair.b.fingerprint])[0, int(pair.mirrored)]
         if layouts.max() > 0.95:
-            return _as_sheets(pair, align_whole(pair.first, pair.second, 90 * int(layouts.argmax())))
-    return sheet
+            return _as_overlay(pair, align_whole(pair.first, pair.second, 90 * int(layouts.argmax())))
+    return overlay
 
 
-def _as_sheets(pair: PreparedPair, rough: Alignment) -> Overlay | None:
+def _as_overlay(pair: PreparedPair, rough: Alignment) -> Overlay | None:
     if rough.skew > 0.05 or max(rough.shares) < 0.8:
         return None
     # Work in the view that shows things smaller: the other can be blurred to match it, not the reverse.
@@ -95,21 +95,21 @@ def _in_step(first: Grey, second: Grey, inside: Mask) -> tuple[float, bool]:
     return float((correlation[telling] > 0.75).mean()), bool(patch.max() > 0.62)
 
 
-def name_edit(pair: PreparedPair, sheet: Overlay) -> str:
+def name_edit(pair: PreparedPair, overlay: Overlay) -> str:
     if pair.mirrored:
         return "mirrored"
     a, b = pair.first, pair.second
-    first_within, second_within = _nesting(sheet.alignment)
+    first_within, second_within = _nesting(overlay.alignment)
     if first_within != second_within:
         outer, matrix, inner = (
-            (b, sheet.alignment.matrix, a) if first_within else (a, np.linalg.inv(sheet.alignment.matrix), b)
+            (b, overlay.alignment.matrix, a) if first_within else (a, np.linalg.inv(overlay.alignment.matrix), b)
         )
         margin = np.ones(outer.grey.shape, np.uint8)
         cv2.fillConvexPoly(margin, project(matrix, corners(inner.size)).round().astype(np.int32), 0)
         shades = outer.grey[cv2.erode(margin, np.ones((5, 5), np.uint8)) > 0]
         if len(shades) > 2 * max(outer.size) and np.ptp(np.quantile(shades, [0.1, 0.9])) < 6:
             return "framed"
-        return "straightened" if sheet.alignment.tilt > 0.3 else "cropped"
+        return "straightened" if overlay.alignment.tilt > 0.3 else "cropped"
     spread = sorted(float(np.ptp(view.miniature, axis=2).mean()) for view in (a, b))
     if spread[0] < 2 < spread[1] / 2:
         return "black and white"

@@ -16,9 +16,10 @@ from photod.features.description import Floats, Pixels
 from photod.features.signature import Signature
 
 CODE_BYTES = (32, 32)
-CODE_RADII = (76, 64)
-THUMBNAIL = 12
-FREQUENCIES = 8
+CODE_RADII = (76, 64)  # bits: an embedding similarity of about 0.6, and a layout that an edit keeps
+THUMBNAIL = 12  # pixels along each side: coarse enough to survive a slight crop
+FREQUENCIES = 8  # the thumbnail's higher cosine terms are mostly noise
+STRAIGHT_EDGE = 0.4  # the share of a row in which the picture begins, where a frame ends
 FRAME_RIPPLE = 10  # grey levels by which compression makes a plain frame vary
 
 
@@ -65,7 +66,7 @@ def _inside_frame(grey: NDArray[np.generic]) -> slice:
     if len(busy) < len(rows) // 4:
         return slice(None)
     # A frame ends along a straight line. A subject on a plain ground does not, and where it starts depends on noise.
-    straight = max(unlike[busy[:3]].max(), unlike[busy[-3:]].max()) > 0.4
+    straight = max(unlike[busy[:3]].max(), unlike[busy[-3:]].max()) > STRAIGHT_EDGE
     return slice(busy[0], busy[-1] + 1) if straight else slice(None)
 
 

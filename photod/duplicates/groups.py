@@ -10,6 +10,7 @@ from photod.catalog.groups import Group, Member
 from photod.catalog.overview import library_device
 from photod.catalog.pairs import Better
 from photod.config import Config
+from photod.duplicates.bursts import queue_burst_pairs
 from photod.duplicates.copy_groups import gather_copies
 from photod.duplicates.keeper import Preferences
 from photod.duplicates.ranking import adjacency
@@ -28,18 +29,21 @@ def regroup(catalog: Catalog, config: Config) -> None:
     while changed := pending.waiting(catalog, "group", _BATCH):
         with catalog.transaction():
             affected = groups.connected(catalog, changed)
+            links = groups.links(catalog, affected)
             formed = form_groups(
                 groups.possible_members(catalog, affected),
                 copy_sets(catalog, affected),
                 pairs.copy_outcomes(catalog, affected),
-                groups.links(catalog, affected),
+                links,
                 groups.kept_apart(catalog, affected),
                 Preferences(config, library_device(catalog), groups.choices(catalog, affected)),
                 lambda member: (
                     member.picture.metadata.format == "RAW" and groups.has_developed_twin(catalog, member.file_id)
                 ),
             )
-            groups.replace(catalog, affected, formed)
+            found = list(formed)
+            groups.replace(catalog, affected, found)
+            queue_burst_pairs(catalog, affected, found, links)
             pending.finish(catalog, "group", affected)
 
 

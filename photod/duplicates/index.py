@@ -11,7 +11,7 @@ import numpy as np
 
 from photod.duplicates.fingerprint import CODE_BYTES, CODE_RADII, index_codes
 
-NEAREST = 16
+NEAREST = 16  # twice the shortlist, since a code is a rough guide
 
 
 class Index:

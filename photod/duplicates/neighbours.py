@@ -1,4 +1,4 @@
-"""The pictures worth comparing with a new one: its neighbours in time, in file sequence and in looks."""
+"""The pictures worth comparing with a new one: its neighbours in time, in file sequence and in the index."""
 
 from collections import OrderedDict
 from collections.abc import Collection
@@ -11,9 +11,9 @@ from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.index import Index
 from photod.features.signature import Signature
 
-SECONDS_APART = 60
-SHOTS_EACH_WAY = 6
-NUMBERS_APART = 3
+SECONDS_APART = 60  # nine retakes in ten lie within it; the index finds the rest
+PICTURES_EACH_WAY = 6  # bounds the work in a burst
+NUMBERS_APART = 3  # in file names, for pictures without times
 STOPPED_CLOCK = 24  # this many pictures with one capture time mean that the clock was never set
 _REMEMBERED = 256
 
@@ -35,27 +35,27 @@ class Neighbours:
             for batch in pairs.fingerprints_after(self._catalog, self._index.last_serial):
                 self._index.add(batch)
         in_sequence = {
-            *pairs.near_in_time(self._catalog, picture_id, serial, SECONDS_APART, SHOTS_EACH_WAY),
+            *pairs.near_in_time(self._catalog, picture_id, serial, SECONDS_APART, PICTURES_EACH_WAY),
             *pairs.near_in_sequence(self._catalog, picture_id, serial, NUMBERS_APART),
         }
-        known = self.shots({serial} | in_sequence | self._index.nearest_earlier(serial))
+        known = self.load({serial} | in_sequence | self._index.nearest_earlier(serial))
         if serial not in known:
             return []
         own = known.pop(serial)
-        others = {shot.sha256: (id_, shot) for id_, shot in known.values() if can_stand_in(shot, own[1])}
+        others = {picture.sha256: (id_, picture) for id_, picture in known.values() if can_stand_in(picture, own[1])}
         beside = {known[other][1].sha256 for other in in_sequence & known.keys()}
         chosen = shortlist(own[1], [others[sha256][1] for sha256 in sorted(others)], beside) if others else []
-        return [(others[shot.sha256], own) for shot in chosen]
+        return [(others[picture.sha256], own) for picture in chosen]
 
-    def shots(self, serials: Collection[int]) -> dict[int, Numbered]:
+    def load(self, serials: Collection[int]) -> dict[int, Numbered]:
         unknown = [serial for serial in serials if serial not in self._recent]
-        for serial, row in pairs.shots(self._catalog, unknown, STOPPED_CLOCK).items():
+        for serial, row in pairs.stored_pictures(self._catalog, unknown, STOPPED_CLOCK).items():
             signature = Signature.from_bytes(row.summary, row.grid)
             trusted = 0 < row.sharing_its_time < STOPPED_CLOCK
-            shot = ComparedPicture(
+            picture = ComparedPicture(
                 row.sha256, row.path, row.metadata, row.rotation, signature, row.fingerprint, trusted
             )
-            self._recent[serial] = (row.picture_id, shot)
+            self._recent[serial] = (row.picture_id, picture)
         found = {serial: self._recent[serial] for serial in serials if serial in self._recent}
         while len(self._recent) > _REMEMBERED:
             self._recent.popitem(last=False)

@@ -24,14 +24,14 @@ class SheetNeighbours(Neighbours):
             if added := prints.fingerprints_after(self._catalog, self._prints.last_serial):
                 self._prints.add(added)
             self._prints_read_to = self._index.last_serial
-        if self._prints.last_serial and (own := self.shots([serial]).get(serial)):
+        if self._prints.last_serial and (own := self.load([serial]).get(serial)):
             known = {other[0] for other, _ in found}
             found += [(other, own) for other in self._through_prints(own, serial) if other[0] not in known]
         relatives = prints.cut_relatives(self._catalog, picture_id) if found else set()
         return [(other, own) for other, own in found if other[0] not in relatives]
 
-    def shots(self, serials: Collection[int]) -> dict[int, Numbered]:
-        found = super().shots(serials)
+    def load(self, serials: Collection[int]) -> dict[int, Numbered]:
+        found = super().load(serials)
         records = prints.load(self._catalog, (id_ for id_, _ in found.values()))
         return {serial: (id_, with_prints(each, records.get(id_, ()))) for serial, (id_, each) in found.items()}
 
@@ -42,6 +42,6 @@ class SheetNeighbours(Neighbours):
         near = set[int]().union(
             *(index.nearest_before(each.fingerprint, serial) for index in indexes for each in parts)
         )
-        others = sorted(self.shots(near).values(), key=lambda other: other[1].sha256)
+        others = sorted(self.load(near).values(), key=lambda other: other[1].sha256)
         stills = [other for other in others if (other[1].metadata.duration, picture.metadata.duration) == (None, None)]
         return [other for other in stills if promising_prints(picture, other[1])][: MOST_CANDIDATES * len(parts)]

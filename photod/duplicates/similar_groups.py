@@ -10,6 +10,8 @@ from photod.duplicates.copy_groups import Copies
 from photod.duplicates.ranking import Adjacency, Merits, adjacency, group_of, ranked, stars
 
 CERTAIN = 0.85  # the score from which a retake is seldom anything else, in albums left out of training
+# Against the logarithm of the side: a visible blur, or a sixth of the frame burnt out, is as bad as a third less side.
+SHARPNESS, CLIPPING = 2.5, 2.5
 
 
 def is_only_probable(catalog: Catalog, keeper: Member, member: Member) -> bool:
@@ -39,8 +41,8 @@ def similar_groups(
 
 def merits_among_similar(member: Member, choice_order: int) -> Merits:
     metadata, appearance = member.picture.metadata, member.picture.appearance
-    sharp = math.log(appearance.sharpness + 1e-3)
-    exposed = -2 * appearance.clipped
+    sharp = SHARPNESS * math.log(appearance.sharpness + 1e-3)
+    exposed = -CLIPPING * appearance.clipped
     large = math.log(metadata.width * metadata.height) / 2
     return [
         ("you chose it", choice_order),

@@ -110,7 +110,7 @@ class Pipeline:
         busy = self._has_work() or self._matching.busy
         if not self.is_ingesting or time.monotonic() > self._follow_up_at:
             self._follow_up()
-        return busy
+        return (not self.is_ingesting and self._matching.take_up_bursts()) or busy
 
     @property
     def is_ingesting(self) -> bool:

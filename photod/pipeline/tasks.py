@@ -35,7 +35,7 @@ class Compare:
     """Answered with a `Pair`."""
 
     picture_ids: tuple[int, int]
-    shots: tuple[ComparedPicture, ComparedPicture]
+    pictures: tuple[ComparedPicture, ComparedPicture]
     owner: int | None = None  # the picture whose search this is part of
 
 

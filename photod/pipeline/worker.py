@@ -4,12 +4,14 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from photod.catalog.pairs import Pair
 from photod.catalog.pictures import PictureRecord
 from photod.classify.model import Model
 from photod.duplicates import sheets
 from photod.duplicates.appearance import appearance_of
+from photod.duplicates.cells import subject_of
 from photod.duplicates.compare import Judge
 from photod.duplicates.describing import features_of_photo
 from photod.duplicates.retake_classifier import RetakeClassifier
@@ -75,10 +77,11 @@ class Worker:
             self.previews.put(print_hash(photo.sha256, outline), pixels)
         if rotation is None and photo.metadata.duration is not None:
             rotation = 0  # a video's frame is upright as its player shows it
-        # Now, before the network's weights push the pixels out of the processor's cache.
-        appearance = appearance_of(photo.pixels)
         features = features_of_photo(photo, prints, self.backend, self.model, rotation)
         analysis = features.analysis
+        subject = subject_of(analysis.signature, self.model.regions(analysis.signature)["people"])
+        side = max(photo.metadata.width, photo.metadata.height)
+        appearance = appearance_of(photo.pixels, np.rot90(subject, analysis.rotation // 90), side)
         return PictureRecord(
             photo.sha256,
             photo.metadata,
@@ -94,11 +97,11 @@ class Worker:
 
     def _compare(self, task: Compare) -> Pair:
         try:
-            verdict = sheets.compare(self.judge, *task.shots)
+            verdict = sheets.compare(self.judge, *task.pictures)
         except UnreadablePhoto as error:
             return Pair(*task.picture_ids, None, provisional=not _is_lasting(error))
         # Only the check for a copy needs the files, and it falls back to `edit` without them.
-        provisional = verdict.kind == "edit" and not all(shot.path.is_file() for shot in task.shots)
+        provisional = verdict.kind == "edit" and not all(picture.path.is_file() for picture in task.pictures)
         a, b = task.picture_ids
         return Pair(
             a,
