@@ -32,18 +32,24 @@ _MATRICES = {
 _LENGTH_WIDTH_AT = 21  # in a decoder configuration
 
 
-def reduced(file: IO[bytes], image: Image.Image, side: int) -> Image.Image:
-    """The picture as displayed, not much larger than `side` needs. `image` is libheif's, and is not yet loaded."""
+def reduced(file: IO[bytes], image: Image.Image, side: int) -> Image.Image | None:
+    """The picture as displayed, not much larger than `side` needs; None where libheif must decode it.
+
+    `image` is libheif's, not yet loaded, and is used up.
+    """
     tiles = _Tiles.of(ItemTable(file))
     if tiles is None or image.mode != "RGB":
-        return image
+        return None
     tiles.check_whole()
     size, enough = image.size, int(side * _THUMBNAIL_SHARE)
     if side <= FIRST_LOOK_SIDE and len(tiles.coded) > 1:
         image.draft(None, (size[0] * enough // max(size), size[1] * enough // max(size)))
-    if image.size != size and tiles.agree_with(np.asarray(image)):
-        return image
-    smaller = Image.fromarray(tiles.decode(range(len(tiles.coded)), max(size) / side)[..., :3])
+    try:
+        if image.size != size and tiles.agree_with(np.asarray(image)):
+            return image
+        smaller = Image.fromarray(tiles.decode(range(len(tiles.coded)), max(size) / side)[..., :3])
+    except av.FFmpegError, ValueError:  # libheif has the last word on whether the file is damaged
+        return None
     smaller.info = image.info
     return smaller
 

@@ -33,7 +33,7 @@ def read(file: IO[bytes], kind: str, side: int) -> tuple[Found, Pixels]:
     if kind == "HEIF":
         from photod.media import heic
 
-        image = heic.reduced(file, image, side)
+        image = heic.reduced(file, image, side) or _open(file, kind)
     elif kind == "TIFF":
         _join_strips(image)
     whole = image.size == size
