@@ -1,7 +1,5 @@
 """One action at a time, each starting from a journal that agrees with the disk."""
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,6 +7,7 @@ from functools import cached_property
 from photod.actions import moved_trash, trash_folders
 from photod.catalog import journal, trash
 from photod.catalog.database import Catalog
+from photod.catalog.locks import exclusive
 from photod.config import Config
 from photod.duplicates.groups import regroup
 from photod.pipeline.catch_up import catching_up
@@ -39,15 +38,11 @@ class Session:
 @contextmanager
 def acting(catalog: Catalog, config: Config, description: str = "") -> Iterator[Session]:
     """Wait for any other action on this catalog, settle what a killed one left, and catch up afterwards."""
-    lock = os.open(catalog.path.with_name(f"{catalog.path.name}.acting"), os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with exclusive(catalog, "acting"):
         journal.make_commits_durable(catalog)
         with catching_up(catalog, config):
             trash_folders.settle(catalog, trash.in_transit(catalog))
             yield Session(catalog, config, description)
-    finally:
-        os.close(lock)
 
 
 def prepare(catalog: Catalog, config: Config) -> None:

@@ -3,6 +3,7 @@
 A file is written under a hidden scratch name and then given its own. That scratch file is all that this ever removes.
 """
 
+import ctypes
 import errno
 import hashlib
 import os
@@ -13,6 +14,7 @@ from pathlib import Path
 from photod.media.digest import open_regular, sha256_of
 
 _CHUNK = 2**20
+_HERE, _NO_REPLACE = -100, 1  # AT_FDCWD and RENAME_NOREPLACE
 
 
 def sync(path: Path) -> None:
@@ -96,10 +98,17 @@ def link_or_rename(source: Path, target: Path) -> bool:
     except FileExistsError:
         raise
     except OSError:  # FAT, exFAT and some network mounts have no hard links
-        check_free(target)
-        source.rename(target)
+        if not _renamed_without_replacing(source, target):  # the plain way then reports the cause, or does it
+            check_free(target)
+            source.rename(target)
         return False
     return True
+
+
+def _renamed_without_replacing(source: Path, target: Path) -> bool:
+    """Linux can check the name and rename in one step, but Python has no call for that."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", None)
+    return rename is not None and not rename(_HERE, os.fsencode(source), _HERE, os.fsencode(target), _NO_REPLACE)
 
 
 def check_free(target: Path) -> None:

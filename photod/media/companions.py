@@ -64,7 +64,7 @@ _ALIASES = [
         (r"GL(\d.*)\.lrv", r"GH\1"),
     ]
 ]
-_CLIP_NAME = re.compile(r".+\.(mov|mp4|m[pv]\b[^.]*)|mvimg_[^.]*", re.IGNORECASE | re.DOTALL)
+_CLIP_NAME = re.compile(r".+\.(mov|mp4|m4v|m[pv]\b[^.]*)|mvimg_[^.]*", re.IGNORECASE | re.DOTALL)
 # Pixel phones tell the two files of a shot apart in the stem: X.RAW-01.MP.COVER.jpg and X.RAW-02.ORIGINAL.dng.
 _PIXEL_MARKS = re.compile(r"\.(raw-\d\d|mp|cover|original|night|portrait)\b")
 

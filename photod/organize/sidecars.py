@@ -11,11 +11,10 @@ from photod.catalog.timeline import DateSource, Sidecar
 from photod.errors import UnreadablePhoto
 from photod.media.companions import Companion, CompanionFinder, Role
 from photod.media.digest import open_regular
+from photod.media.parts.takeout import has_only_upload_time
 from photod.media.takeout_names import MAX_RECORD_BYTES
 from photod.media.values import distinct, iso_date, position
 from photod.media.xmp import read_sidecar
-
-_UPLOAD_SECONDS = 5  # for a file without a date, Google gives the time of the upload twice
 
 
 def sidecar_of(path: Path, finder: CompanionFinder) -> Sidecar | None:
@@ -53,7 +52,7 @@ def _takeout(path: Path) -> Sidecar | None:
     if taken is None and uploaded is None:
         return None
     time = field(lambda: iso_date(datetime.fromtimestamp(taken, UTC).isoformat())) if taken else None  # 0: none
-    is_upload = bool(time) and uploaded is not None and abs(taken - uploaded) <= _UPLOAD_SECONDS
+    is_upload = bool(time) and has_only_upload_time(record)
     fixes = (
         field(lambda key: position(float(record[key]["latitude"]), float(record[key]["longitude"])), key)
         for key in ("geoData", "geoDataExif")

@@ -14,6 +14,7 @@ _MOST_ENTRIES = 512
 _DEEPEST = 2
 _WIDEST_GAP = 32  # between a directory and its first value
 _OWN_HEADER = re.compile(rb"II\*\0|MM\0\*")
+_COUNTS_FROM_ITS_START = re.compile(rb"OLYMPUS\0|OM SYSTEM\0|FUJIFILM|Apple iOS|PENTAX ")
 _CANON_PREVIEW_INFO = 0xB6  # holds an offset among other numbers
 
 
@@ -45,6 +46,8 @@ def _base(structure: TiffStructure, at: int, note: DirectoryEntry) -> int:
     values = [entry for entry in entries if not entry.inline and entry.start]
     first_free, end = at + 2 + 12 * len(entries), note.start + note.size
     own_header = _OWN_HEADER.search(structure.data, note.start, at)
+    if _COUNTS_FROM_ITS_START.match(structure.data, note.start):
+        return note.start
     lowest = min((entry.start for entry in values), default=0)
     bases = [*([own_header.start()] if own_header else [0, note.start]), first_free + 4 - lowest]
 

@@ -108,6 +108,10 @@ def fact(kind: Fact, value: Hashable) -> Part:
     return Part(kind, value, _NAMES.get(kind, f"its {kind.name.lower()}"), kind not in _OF_THE_MOMENT, portable=True)
 
 
+# Any date of the keeper's will do in its place, and it is no date to write down.
+UPLOAD_TIME = Part(Fact.DATE, "", "its time of upload")
+
+
 def text_parts(kind: Fact, text: str | None) -> Iterator[Part]:
     """A caption is a part for each line, so that two can be joined."""
     text = tidy(text) or ""

@@ -1,6 +1,7 @@
 """What EXIF and TIFF tags say, whether they stand in a directory or are echoed in XMP."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 
 from PIL.ExifTags import GPSTAGS, TAGS
@@ -20,7 +21,7 @@ _WORTHLESS = frozenset(
     JpegQTables JpegDCTables JpegACTables YCbCrCoefficients YCbCrSubSampling YCbCrPositioning ReferenceBlackWhite
     InterColorProfile ColorSpace Gamma ExifVersion FlashPixVersion ComponentsConfiguration CompressedBitsPerPixel
     ExifImageWidth ExifImageHeight RelatedImageWidth RelatedImageLength RelatedImageFileFormat InteropIndex 0x0002
-    GPSVersionID Software ProcessingSoftware ImageUniqueID SubsecTime 0xea1c 0xea1d 0x0301 0x0303 0x5110 0x5111 0x5112
+    GPSVersionID Software ProcessingSoftware SubsecTime 0xea1c 0xea1d 0x0301 0x0303 0x5110 0x5111 0x5112
     """.split()  # noqa: SIM905
 )
 # What the standard takes an absent tag to mean. Converters fill these in.
@@ -34,6 +35,7 @@ _FIRST_EXIF_TAG, _LAST_PLAIN_XMP_TAG = 0x829A, 0xA40C
 _NOT_PLAIN_IN_XMP = ("Flash", "ISOSpeedRatings", "SubsecTimeOriginal", "SubsecTimeDigitized", "GPSDateStamp")
 _PORTABLE = {name for tag, name in TAGS.items() if _FIRST_EXIF_TAG <= tag <= _LAST_PLAIN_XMP_TAG}
 _PORTABLE = (_PORTABLE | {*GPSTAGS.values(), "Make", "Model"}) - set(_NOT_PLAIN_IN_XMP)
+_GENERATED_ID = re.compile(r"[0-9a-f]{32}")  # as Google Photos and Picasa add to what they save
 _LONGEST_LIST = 16
 ORIENTATION = "tiff:Orientation"
 
@@ -62,7 +64,7 @@ def tag_parts(values: Mapping[str, TagValue]) -> Iterator[Part]:
             yield from comment_parts(_user_comment(value))
         elif name == "Orientation":
             yield Part(ORIENTATION, _text(value), "its rotation")
-        elif name not in _WORTHLESS:
+        elif name not in _WORTHLESS and not (name == "ImageUniqueID" and _GENERATED_ID.fullmatch(_text(value))):
             yield from _field(name, value)
 
 

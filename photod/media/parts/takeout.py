@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from photod.media.names import is_photo_name, is_video_name
-from photod.media.parts.part import Content, Fact, Part, fact, text_parts
+from photod.media.parts.part import UPLOAD_TIME, Content, Fact, Part, fact, text_parts
 from photod.media.values import position
 
 # When and from where it was uploaded, and how often it was looked at.
@@ -22,6 +23,7 @@ _WORTHLESS = frozenset(
     }
 )
 _FAVOURITE_STARS = "5"
+_UPLOAD_SECONDS = 5
 
 
 def takeout_parts(data: bytes) -> list[Part] | None:
@@ -29,10 +31,19 @@ def takeout_parts(data: bytes) -> list[Part] | None:
     try:
         record = json.loads(data)
         if "photoTakenTime" in record.keys() or "creationTime" in record.keys():  # noqa: SIM118 (a list has no keys)
-            return [part for key, value in record.items() if value for part in _field_parts(key, value)]
+            parts = [part for key, value in record.items() if value for part in _field_parts(key, value)]
+            return [UPLOAD_TIME if part.key == Fact.DATE and has_only_upload_time(record) else part for part in parts]
     except ValueError, TypeError, KeyError, AttributeError, OverflowError, OSError, RecursionError:
         pass
     return None
+
+
+def has_only_upload_time(record: Any) -> bool:
+    """For a file without a date, Google gives the time of the upload twice."""
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        taken, uploaded = (int(record[key]["timestamp"]) for key in ("photoTakenTime", "creationTime"))
+        return abs(taken - uploaded) <= _UPLOAD_SECONDS
+    return False
 
 
 def _field_parts(key: str, value: Any) -> Iterator[Part]:
