@@ -1,6 +1,6 @@
 """`Library`: the one way in, for the commands, the review screen, the web page and other programs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from photod.actions.empty import Emptied, EmptyingPlan
     from photod.actions.importing import Imported
     from photod.actions.review.state import Review
+    from photod.actions.rotate import Rotated
     from photod.actions.trash import Restored, Trashed, TrashPlan
     from photod.actions.undo import Undone
     from photod.catalog.journal import Action
     from photod.catalog.trash import TrashEntry
     from photod.filing.plan import ImportPlan
+    from photod.operations.rotating import Rotation
     from photod.service.unit import Unit
 
 
@@ -81,6 +83,12 @@ class Library(BaseLibrary):
         from photod.actions.review.state import reviewing
 
         return reviewing(self.catalog, self.config, scope_of(**scope), restart)
+
+    def apply_rotations(self, rotations: Sequence[Rotation], *, progress: Progress = silent) -> Rotated:
+        """Write some or all of the `proposed_rotations` into the files, as one action."""
+        from photod.actions.rotate import apply_rotations
+
+        return apply_rotations(self.catalog, self.config, rotations, progress)
 
     def undo(self, action: Action | None = None, *, skip: bool = False) -> Undone:
         """Reverse the last action, which must be `action` if that is given. With `skip`, let it stand instead."""

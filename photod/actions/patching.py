@@ -15,7 +15,6 @@ from photod.media.exif import Directory, Exif
 from photod.media.segments import APP0, APP1, APP2, END, Segments
 
 EXIF, XMP = b"Exif\0", b"http://ns.adobe.com/xap/1.0/\0"
-_QUARTER_TURNS = ((1, 6, 3, 8), (2, 7, 4, 5))  # EXIF orientations, clockwise: plain, then mirrored
 _XMP_ORIENTATION = re.compile(rb"""(\btiff:Orientation(?:\s*=\s*["']|>)\s*)[0-9](?![0-9])""")
 _ENTRY = 12
 _LONGEST_SEGMENT = 0xFFFF
@@ -30,11 +29,6 @@ class _Offset(int):
 
 class CannotPatch(Exception):
     """The file is not laid out so that the change is safe."""
-
-
-def turned_orientation(orientation: int | None, degrees: int) -> int:
-    cycle = next(cycle for cycle in _QUARTER_TURNS if (orientation or 1) in cycle)
-    return cycle[(cycle.index(orientation or 1) + degrees // 90) % 4]
 
 
 def with_orientation(data: bytes, kind: str, orientation: int) -> bytes:

@@ -1,17 +1,16 @@
 import os
 import re
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import click
 
-from photod.cli._options import with_config
+from photod.cli._options import open_library, with_config
 from photod.config import Config
 from photod.errors import PhotodError
-from photod.operations.arguments import catalogued
-
-if TYPE_CHECKING:
-    from photod.catalog.database import Catalog
+from photod.library import Library
+from photod.text import counted
+from photod.ui.plans import confirm, list_reasons
+from photod.ui.progress import progress_bar
 
 _WORDS = {"right": "90", "cw": "90", "left": "-90", "ccw": "-90"}
 
@@ -28,28 +27,25 @@ def command(config: Config, words: tuple[str, ...], apply: bool, yes: bool) -> N
     0, 90, 180, 270 or -90, or left or right. It replaces what photod detected or was told before, so 0 says that the
     file is right as it is. It changes only the catalog, for the photo and its copies.
 
-    --apply changes the orientation tag of JPEG, PNG and TIFF files, and writes an XMP sidecar for the others. No
-    picture is encoded again, and `photod undo` restores the same bytes.
+    --apply changes the orientation tag of JPEG, PNG and TIFF files, and the container's own rotation in HEIF and AVIF.
+    RAW and WebP files get an XMP sidecar, which only some programs read. No picture is encoded again, and `photod undo`
+    restores the same bytes.
     """
-    from photod.catalog.database import open_catalog
-
     for word in words:
         if word.startswith("-") and _degrees(word) is None and not os.path.lexists(word):
             raise click.NoSuchOption(word)
     degrees = _degrees(words[-1]) if words and not (apply and os.path.lexists(words[-1])) else None
-    paths = [Path(os.path.realpath(word)) for word in (words if degrees is None else words[:-1])]
+    paths = words if degrees is None else words[:-1]
     if not (apply if degrees is None else paths):
         raise click.UsageError("Give a photo and then its turn, as in `photod rotate IMG_1.JPG 90`, or use --apply.")
     if degrees is not None and degrees % 90:
         raise click.UsageError(f"DEGREES must be a multiple of 90, not {words[-1]}.")
-    with open_catalog(config.catalog) as catalog:
-        for path in paths:
-            if degrees is not None or not path.is_dir():
-                catalogued(catalog, path)
+    with open_library(config) as library:
         if degrees is not None:
-            _correct(catalog, config, paths, int(degrees) % 360)
+            photos, turn = counted(library.rotate(paths, int(degrees)), "photo"), int(degrees) % 360
+            print(f"Noted for {photos}: " + (f"a turn of {turn}° clockwise." if turn else "upright as it is."))
         if apply:
-            _apply(catalog, config, paths, yes)
+            _apply(library, paths, yes)
 
 
 def _degrees(word: str) -> float | None:
@@ -58,42 +54,19 @@ def _degrees(word: str) -> float | None:
     return float(match[1]) if match else None
 
 
-def _correct(catalog: Catalog, config: Config, paths: list[Path], degrees: int) -> None:
-    from photod.catalog import journal, verdicts
-    from photod.pipeline.catch_up import catch_up, catching_up
-    from photod.text import counted
-
-    catch_up(catalog, config, paths)  # the user is looking at the file as it is now
-    photos = counted(len(paths), "photo")
-    with (
-        catching_up(catalog, config),
-        journal.undoable(catalog, f"set the rotation of {photos} to {degrees}°", "user_rotations"),
-    ):
-        for path in paths:
-            verdicts.set_rotation(catalog, catalogued(catalog, path).picture_id, degrees)
-    print(f"Noted for {photos}: " + (f"a turn of {degrees}° clockwise." if degrees else "upright as it is."))
-
-
-def _apply(catalog: Catalog, config: Config, paths: list[Path], yes: bool) -> None:
-    from photod.actions.rotate import apply_turns, plan_turns
-    from photod.actions.session import acting
-    from photod.text import counted
-    from photod.ui.plans import confirm, list_reasons
-    from photod.ui.progress import progress_bar
-
-    turns, held = plan_turns(catalog, config, paths or [None])
-    for turn in turns:
-        how = f"{'yours' if turn.by_user else 'detected'}; {'tag' if turn.by_tag else 'sidecar'}"
-        list_reasons(f"{turn.picture.rotation:>3}°", [(turn.path, how)])
-    list_reasons("held", held)
-    if not turns:
+def _apply(library: Library, paths: Sequence[str], yes: bool) -> None:
+    proposed = library.proposed_rotations(paths)
+    for rotation in proposed.rotations:
+        how = f"{'yours' if rotation.by_user else 'detected'}; {rotation.method}"
+        list_reasons(f"{rotation.degrees:>3}°", [(rotation.path, how)])
+    list_reasons("held", proposed.held)
+    if not proposed.rotations:
         print("There is nothing to rotate.")
-    elif yes or confirm(f"Rotate {counted(len(turns), 'photo')}?"):
-        with acting(catalog, config, "rotate photos (cut short)") as session, progress_bar("Rotating") as show:
-            held = apply_turns(session, turns, show)
-            photos = counted(len(turns) - len(held), "photo")
-            session.conclude(f"rotate {photos}")
-        list_reasons("held", held)
-        if len(held) == len(turns):
+    elif yes or confirm(f"Rotate {counted(len(proposed.rotations), 'photo')}?"):
+        with progress_bar("Rotating") as show:
+            rotated = library.apply_rotations(proposed.rotations, progress=show)
+        list_reasons("held", rotated.held)
+        if not rotated.done:
             raise PhotodError("nothing could be rotated")
-        print(f"Rotated {photos}. `photod undo` restores the same bytes.")
+        list_reasons("sidecar", [(each.path, each.seen_by) for each in rotated.done if each.seen_by])
+        print(f"Rotated {counted(len(rotated.done), 'photo')}. `photod undo` restores the same bytes.")

@@ -1,7 +1,9 @@
 """The strict check behind the verdict `copy`: nothing but resampling and compression may tell two files apart."""
 
+import os
 from dataclasses import dataclass, replace
 from math import prod
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,15 +13,17 @@ from photod.duplicates.fidelity import STRAYS_OF_ANOTHER_EXPOSURE, Claim, better
 from photod.duplicates.pair import PreparedPair
 from photod.duplicates.prediction import BLOCK
 from photod.duplicates.prepared_picture import grey_of
-from photod.duplicates.resamplers import Resampler, averaged
+from photod.duplicates.resamplers import Resampler, averaged, averaged_light
 from photod.duplicates.residuals import Fault, excesses
 from photod.errors import UnreadablePhoto
 from photod.features.description import Pixels, turned
+from photod.media.digest import open_regular
 from photod.media.metadata import Metadata
 from photod.media.native import NativePicture, PictureFile
 
 MINIATURE_ERROR = 5  # grey levels; a poor copy or a lost colour profile leaves up to 3
 HEIF_MINIATURE_ERROR = 7  # its miniature comes from a thumbnail, which Apple shifts by half a pixel
+ENDING_BYTES = 4096  # new metadata goes near the start of a file, and leaves its end as it was
 RESIZE_ROUNDING = 1.5  # pixels, since whoever resized a picture may have rounded either side either way
 SMALLEST_TRIMMED = 100  # pixels; a shorter side may keep its length in a slight resize
 SMALLEST_SIDE = 4 * BLOCK  # below this there are too few blocks to measure
@@ -60,11 +64,11 @@ def matching_turn(a: Metadata, b: Metadata, first: Pixels, second: Pixels) -> in
 
 def check_pair(pair: PreparedPair, turn: int, in_print: bool) -> CopyCheck:
     """Check two pictures that look the same at this turn, by reading their files again."""
-    if pair.two_exposures and not np.array_equal(turned(pair.first.preview, turn), pair.second.preview):
-        return CopyCheck(Fault.TIME)
     if pair.a.metadata.duration is not None or pair.b.metadata.duration is not None:
         return CopyCheck(Fault.VIDEO)
     try:
+        if pair.two_exposures and not _may_be_equal(pair, turn):
+            return CopyCheck(Fault.TIME)
         a, b = (PictureFile.read(each.path, each.sha256, each.metadata) for each in (pair.a, pair.b))
         return check_files(a, b, turn, in_print, pair.two_exposures)
     except UnreadablePhoto:
@@ -109,6 +113,18 @@ def name_copy(a: Metadata, b: Metadata, turn: int) -> str:
     return " and ".join(way for way, applies in ways.items() if applies) or "saved again"
 
 
+def _may_be_equal(pair: PreparedPair, turn: int) -> bool:
+    """Spare a burst's frames the decoding. A preview may come from a thumbnail, which one of two copies has lost."""
+
+    def ending(path: Path) -> bytes:
+        with open_regular(path) as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - ENDING_BYTES))
+            return file.readall()
+
+    same_previews = np.array_equal(turned(pair.first.preview, turn), pair.second.preview)
+    return same_previews or ending(pair.a.path) == ending(pair.b.path)
+
+
 def _favouring(check: CopyCheck, owner: Better) -> CopyCheck:
     """Allow for something that only one of two copies has: it wins a tie, and cannot lose."""
     if check.better in (Better.EQUAL, owner):
@@ -151,9 +167,10 @@ def _fault_of_residuals(claim: Claim, in_print: bool) -> Fault | None:
 
     if claim.forth.resampler is None:
         return fault_after(None)
-    # Averaging is quick, and near enough to any sound resampler. A crude one has to be matched.
+    # Averaging is quick, and near enough to any sound resampler. Others have to be matched.
     fault = fault_after(averaged)
-    return fault and (fault if claim.forth.resampler is averaged else fault_after(claim.forth.resampler))
+    others = dict.fromkeys(each for each in (claim.forth.resampler, averaged_light) if each is not averaged)
+    return fault if fault and all(map(fault_after, others)) else None
 
 
 def _fault_of_strays(claim: Claim) -> Fault | None:

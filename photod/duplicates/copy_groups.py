@@ -85,6 +85,7 @@ def _standings(files: dict[int, list[Member]], outcomes: Sequence[tuple[int, int
                 beaten.isdisjoint(alike),
                 any(each.camera_original for each in known),
                 known[0].width * known[0].height,
+                any(files[id_][0].picture.rotation == 0 for id_ in alike if id_ in files),
                 min(qualities),
             )
             standings.update(dict.fromkeys(alike, standing))

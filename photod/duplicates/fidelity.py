@@ -21,6 +21,7 @@ FAINTEST_DETAIL = 0.12  # less than this is unexplained even between a picture a
 FAINTEST_DETAIL_UNWITNESSED = 0.25  # where the smaller file has no steps to show that it is not the source
 EXPLAINED_SHARE = 0.2  # of the error: a second file from one source leaves up to 0.15, a stranger's rounding over 0.3
 ENLARGEMENT_SHARE = 0.1  # a larger picture must be explained more fully, since it may hold finer detail
+REPRODUCED = 0.025  # all that is unexplained where encoding the source again gives the very copy
 DETAIL_RATIO = 2  # how much more the better picture must have of its own than the other has
 RESIZED_DETAIL_RATIO = 3  # and across sizes, where an unknown resampler adds to both
 SMALLER_ERROR_RATIO = 1.25  # an enlargement and its source miss each other about equally
@@ -77,9 +78,11 @@ class Claim:
 
     @property
     def holds(self) -> bool:
+        if self._steps_are_alike:
+            return self._holds_on_like_steps
         if self.opposite.copy_bears_its_steps:
             return False
-        if self.copy_bears_its_steps and not self._steps_are_alike:
+        if self.copy_bears_its_steps:
             return self.copy.steps is None or self.explains
         if self.copy.steps is None:
             return self._has_what_an_unknown_encoder_dropped
@@ -95,10 +98,24 @@ class Claim:
 
     @property
     def _steps_are_alike(self) -> bool:
+        """Whether two JPEGs round the same blocks so similarly that each seems to lie on the other's steps."""
         ours, theirs = self.source.steps, self.copy.steps
         if ours is None or theirs is None or self.source.size != self.copy.size:
             return False
-        return bool(theirs.mean() > MUCH_FINER * ours.mean())
+        is_alike = min(ours.mean(), theirs.mean()) > MUCH_FINER * max(ours.mean(), theirs.mean())
+        return bool(is_alike) and self.source.first_block == self.copy.first_block
+
+    @property
+    def _holds_on_like_steps(self) -> bool:
+        forth, back = self.forth, self.back
+        if forth.unexplained > REPRODUCED:  # at best, both were made from a third file
+            is_richer = back.unexplained > max(FAINTEST_DETAIL, DETAIL_RATIO * forth.unexplained)
+            return is_richer and self.explains and not self.opposite.copy_bears_its_steps
+        if back.unexplained > REPRODUCED:
+            is_grain = self.opposite.copy_bears_its_steps and self.opposite.has_strays
+            return back.unexplained > DETAIL_RATIO * forth.unexplained and not is_grain
+        # Each gives the other. A source with finer steps could not be had back, so the finer file is the later one.
+        return bool(np.asarray(self.source.steps).sum() > np.asarray(self.copy.steps).sum())
 
     @property
     def _has_what_an_unknown_encoder_dropped(self) -> bool:

@@ -45,6 +45,7 @@ class Standing:
     is_unbeaten: bool
     is_cameras: bool
     pixel_count: int
+    is_upright: bool
     quality: int
 
 
@@ -92,6 +93,7 @@ def _picture_merits(member: Member, standing: Standing, chosen: Mapping[int, Cho
         # These only choose among pictures that the pixels do not rank.
         ("the camera's original", standing.is_cameras),
         ("the highest resolution", standing.pixel_count),
+        ("already upright", standing.is_upright),
         ("the least compressed", standing.quality),
     ]
 

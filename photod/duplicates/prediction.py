@@ -23,17 +23,22 @@ PATCHES_ACROSS = 7  # so about 1,800 blocks are sampled, whatever the picture's 
 MARGIN = 2  # pixels round a patch, for a 5 x 5 filter
 RARE = 2.5  # deviations that chance exceeds once in a hundred times
 SLACK = 1.0  # what rounding both pictures to whole grey levels moves a term by that rarely
+EXACT_SLACK = 0.6  # and what rounding one of them does
+READABLE_STEP = 3  # the finest that can be read back from decoded pixels
+COARSEST_EARLIER_STEP = 24  # that of the lowest terms at quality 25
+CLUSTERED = 0.2  # on the scale of `on_steps`; chance gives under 0.12
 FEWEST_USABLE = 0.1  # of the blocks; in a picture of pure colours, all must do
 SMOOTH_SHARE = 0.4  # of the blocks, which in a photo leaves out the edges and their ringing
 TELLING_STEP = 4  # at finer steps, that rounding blurs whether a term lies on one
 FEWEST_TERMS = 300  # with fewer, chance moves a mean by more than 0.04
 GREY_CAST = 6  # channels that differ by no more show white or black, not a colour
+BUSY_RANGE = 64  # where too few blocks are calm, the calmest must do, up to this range
 CALM_RANGE = 24  # grey levels in a block below which all resamplers agree
 
 _COSINES = cv2.dct(np.eye(BLOCK, dtype=np.float32), flags=cv2.DCT_ROWS).T
 COSINE_TERMS = np.kron(_COSINES, _COSINES)  # (64 terms, 64 pixels)
 _FREQUENCY = np.add.outer(np.arange(BLOCK), np.arange(BLOCK)).ravel()
-_LOWEST, _FINE = np.isin(_FREQUENCY, (1, 2)), _FREQUENCY >= 4
+_LOWEST, _FINE = np.flatnonzero(np.isin(_FREQUENCY, (1, 2))), _FREQUENCY >= 4
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # as JPEG weighs red, green and blue
 
 
@@ -43,10 +48,10 @@ class Prediction:
 
     error: float
     unexplained: float  # the part that the target's rounding does not account for; nearly all where that is unknown
-    strays: float  # of the lowest terms in calm blocks, the share that neither file's rounding accounts for
     # 1 if the predictor lies on the target's steps, 0 if anywhere between them. None if the steps are too fine.
     on_steps: float | None
     texture: float  # in the smoothest blocks: 1 if the error is texture that only the predictor has, -1 the target
+    strays: float = 0  # of the lowest terms in calm blocks, the share that neither file's rounding accounts for
     resampler: Resampler | None = None  # the one that fitted best, where the sizes differ
 
 
@@ -60,40 +65,38 @@ def predict(target: NativePicture, source: NativePicture) -> Prediction:
 
     colours = patches(target)
     wanted = colours @ _LUMA
-    if source.size == target.size:
-        resampler, trials, stray_slack = None, [patches(source) @ _LUMA], SLACK
-    else:
-        resampler, trials = _resampled(source, target, corners, wanted)
-        stray_slack = _slack_for(source, target)
+    resized = source.size != target.size
+    resampler, trials = _resampled(source, target, corners, wanted) if resized else (None, [patches(source) @ _LUMA])
     # A channel that the decoder cut off changes the brightness, unless all three were cut off alike.
     brightest, darkest = colours.max(axis=3), colours.min(axis=3)
     usable = ~_blocks(((brightest == 255) | (darkest == 0)) & (brightest - darkest > GREY_CAST)).any(axis=1)
     usable |= usable.mean() < FEWEST_USABLE
-    measured = [
-        _measure(_blocks(wanted)[usable], _blocks(trial)[usable], target.steps, stray_slack) for trial in trials
-    ]
+    blocks, trials = _blocks(wanted)[usable], [_blocks(trial)[usable] for trial in trials]
+    measured = [_measure(blocks, trial, target.steps) for trial in trials]
+    steps, slack = np.zeros(len(_LOWEST)) if target.steps is None else target.steps.ravel()[_LOWEST], 0.0
+    if resized:
+        slack = _rounding_of(source, target)
     return replace(
         min(measured, key=lambda each: each.unexplained),
-        strays=min(each.strays for each in measured),
+        strays=min(_strays(blocks, trial, steps, slack, resized) for trial in trials),
         on_steps=max((each.on_steps for each in measured if each.on_steps is not None), default=None),
         texture=measured[0].texture,
         resampler=resampler,
     )
 
 
-def _slack_for(source: NativePicture, target: NativePicture) -> float:
-    """Allow for the source's own rounding, since both may have been made from a third file."""
+def _rounding_of(source: NativePicture, target: NativePicture) -> float:
+    """What the source's own rounding rarely moves a term by, which counts if both were made from a third file."""
     if source.steps is None or source.metadata.camera_original:
-        return SLACK
-    deviation = float(source.steps[:2, :2].mean()) / sqrt(12) * min(1, target.size[0] / source.size[0])
-    return hypot(SLACK, RARE * deviation)
+        return 0
+    return RARE * float(source.steps[:2, :2].mean()) / sqrt(12) * min(1, target.size[0] / source.size[0])
 
 
 def _patch_corners(picture: NativePicture) -> list[tuple[int, int]]:
     """The left and top of patches that are spread over the picture and lie on its grid of blocks."""
     starts = []
-    for length, from_end in zip(picture.size, reversed(picture.blocks_from_end), strict=True):
-        blocks, first = length // BLOCK, length % BLOCK * from_end
+    for length, first in zip(picture.size, picture.first_block, strict=True):
+        blocks = length // BLOCK
         rim = 1 if blocks > 2 * PATCH // BLOCK else 0  # resamplers differ in what they assume beyond the edge
         count = max(1, min(PATCHES_ACROSS, length // PATCH))
         places = np.linspace(rim, max(blocks - PATCH // BLOCK - rim, 0), count).astype(int)
@@ -116,7 +119,7 @@ def _resampled(
         return np.array([resampler(piece, box, (side, side)) for piece, box in pieces[::stride]]).clip(0, 255)
 
     def misfit(resampler: Resampler) -> float:
-        return _measure(_blocks(wanted[::4]), _blocks(patches(resampler, 4)[inner]), target.steps, SLACK).unexplained
+        return _measure(_blocks(wanted[::4]), _blocks(patches(resampler, 4)[inner]), target.steps).unexplained
 
     best = min(RESAMPLERS, key=misfit)
     plain = patches(best, 1)
@@ -142,26 +145,58 @@ def _blocks[Value: np.generic](patches: NDArray[Value]) -> NDArray[Value]:
     return patches.reshape(-1, count, BLOCK, count, BLOCK).swapaxes(2, 3).reshape(-1, BLOCK * BLOCK)
 
 
-def _measure(target: Floats, predicted: Floats, steps: Floats | None, stray_slack: float) -> Prediction:
+def _measure(target: Floats, predicted: Floats, steps: Floats | None) -> Prediction:
     ours, theirs = (target - 128) @ COSINE_TERMS.T, (predicted - 128) @ COSINE_TERMS.T
     difference = ours - theirs
     step = np.zeros(BLOCK * BLOCK, np.float32) if steps is None else steps.ravel()
     beyond = np.abs(difference) - step / 2
-    clipped = (target.min(axis=1) < 0.5) | (target.max(axis=1) > 254.5)
+    clipped = _are_clipped(target)
     if step.all():
         # Where the decoder cut ringing off at black or white, the terms are no longer those that were stored.
         encoded = ((np.rint(theirs[clipped] / step) * step) @ COSINE_TERMS + 128).clip(0, 255)
         again = np.abs((target[clipped] - encoded) @ COSINE_TERMS.T) - step / 2
         closer = np.square(again.clip(0)).sum(axis=1) < np.square(beyond[clipped].clip(0)).sum(axis=1)
         beyond[np.flatnonzero(clipped)[closer]] = again[closer]
-    calm = beyond[~clipped & (np.ptp(predicted, axis=1) < CALM_RANGE)][:, _LOWEST]
     return Prediction(
         error=float(np.sqrt(np.square(difference).mean())),
         unexplained=float(np.sqrt(np.square((beyond - SLACK).clip(0)).mean())),
-        strays=float((calm > stray_slack).mean()) if calm.size >= FEWEST_TERMS else 0,
         on_steps=_on_steps(ours[~clipped, 1:], difference[~clipped, 1:], step[1:]),
         texture=_texture(ours[:, _FINE], theirs[:, _FINE]),
     )
+
+
+def _are_clipped(blocks: Floats) -> NDArray[np.bool]:
+    return (blocks.min(axis=1) < 0.5) | (blocks.max(axis=1) > 254.5)
+
+
+def _strays(target: Floats, predicted: Floats, steps: Floats, slack: float, resized: bool) -> float:
+    """The share of the lowest terms in calm blocks that rounding does not account for. Sensor noise shows there."""
+    whole = ~_are_clipped(target)
+    ours, theirs = (blocks[whole] @ COSINE_TERMS[_LOWEST].T for blocks in (target, predicted))
+    ranges, fewest = np.ptp(predicted[whole], axis=1), FEWEST_TERMS // len(_LOWEST)
+    if (ranges < BUSY_RANGE).sum() < fewest:
+        return 0
+    calm = ranges <= max(CALM_RANGE, np.sort(ranges)[fewest - 1])
+    allowed = steps / 2 + hypot(SLACK, slack)
+    if resized and steps.all():
+        # Steps this coarse can be read back exactly, which leaves only the source's rounding to allow for.
+        exact = steps >= READABLE_STEP
+        ours = np.where(exact, np.rint(ours / steps) * steps, ours)
+        allowed = np.where(exact, steps / 2 + hypot(EXACT_SLACK, slack), allowed)
+        allowed += [_earlier_step(*each) / 2 for each in zip(ours.T, theirs.T, steps, strict=True)]
+    return float((np.abs(ours - theirs)[calm] > allowed).mean())
+
+
+def _earlier_step(terms: Floats, predicted: Floats, step: float) -> float:
+    """The coarser step of an earlier JPEG that was saved again as this one, or 0. The terms cluster on it."""
+    earlier = np.arange(step + 1, COARSEST_EARLIER_STEP + 1)[:, None]
+
+    def clustering(values: Floats) -> Floats:
+        telling = np.abs(values) > earlier / 2
+        return (np.cos(2 * np.pi * values / earlier) * telling).sum(axis=1) / telling.sum(axis=1).clip(FEWEST_TERMS)
+
+    excess = clustering(terms) - clustering(np.rint(predicted / step) * step)
+    return float(earlier[excess.argmax(), 0]) if excess.max(initial=0) > CLUSTERED else 0
 
 
 def _on_steps(terms: Floats, difference: Floats, step: Floats) -> float | None:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 LANCZOS_REACH = 3  # pixels of the coarser picture; no other resampler reads as far
+_GAMMA = 2.2
+_LIGHT = (np.arange(256, dtype=np.float32) / 255) ** _GAMMA
 
 type Box = tuple[float, float, float, float]  # left, top, right, bottom
 type Resampler = Callable[[NDArray[Any], Box, tuple[int, int]], NDArray[Any]]
@@ -29,6 +31,13 @@ def averaged(pixels: NDArray[Any], box: Box, size: tuple[int, int]) -> NDArray[A
     return rows @ pixels @ columns.T
 
 
+def averaged_light(pixels: NDArray[Any], box: Box, size: tuple[int, int]) -> NDArray[Any]:
+    """Average the light and not the stored levels, as GIMP and RAW developers do. Fine highlights stay brighter."""
+    light = _LIGHT[pixels] if pixels.dtype == np.uint8 else (pixels.clip(0) / 255) ** _GAMMA
+    levels = 255 * averaged(light, box, size).clip(0) ** (1 / _GAMMA)
+    return levels.round().astype(np.uint8) if pixels.dtype == np.uint8 else levels
+
+
 def _filtered(method: Image.Resampling, pixels: NDArray[Any], box: Box, size: tuple[int, int]) -> NDArray[Any]:
     return np.asarray(Image.fromarray(pixels).resize(size, method, box))
 
@@ -46,4 +55,5 @@ RESAMPLERS: list[Resampler] = [
     *(partial(_filtered, Image.Resampling[name]) for name in ("LANCZOS", "BICUBIC", "BILINEAR", "BOX", "NEAREST")),
     *(partial(_interpolated, method) for method in (cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_NEAREST)),
     averaged,
+    averaged_light,
 ]

@@ -174,7 +174,7 @@ def _noise(first: Grey, second: Grey, a: NativePicture, b: NativePicture, step: 
 
 
 def _grid(picture: NativePicture) -> tuple[object, ...]:
-    return np.asarray(picture.steps).tobytes(), picture.blocks_from_end, picture.metadata.camera_original
+    return np.asarray(picture.steps).tobytes(), picture.first_block, picture.metadata.camera_original
 
 
 def _lowest_terms(first: Grey, second: Grey) -> Floats:

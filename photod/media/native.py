@@ -47,6 +47,11 @@ class NativePicture:
         return self.pixels.shape[1], self.pixels.shape[0]
 
     @property
+    def first_block(self) -> tuple[int, int]:
+        """The left and top of the first whole block of a JPEG."""
+        return self.size[0] % 8 * self.blocks_from_end[1], self.size[1] % 8 * self.blocks_from_end[0]
+
+    @property
     def is_lossless(self) -> bool:
         return self.steps is not None and not self.steps.any()
 

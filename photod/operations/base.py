@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from photod.filing.check import Checked
     from photod.filing.plan import ImportPlan
     from photod.operations.annotating import Annotated
+    from photod.operations.comparing import Compared
     from photod.operations.events import ListedEvent
     from photod.operations.found import FoundPhotos
     from photod.operations.reporting import Report
+    from photod.operations.rotating import ProposedRotations
     from photod.operations.scanning import Indexed, Relocated, Scanned
     from photod.operations.status import Status
     from photod.operations.tagging import Boxes, Tagged
@@ -151,6 +153,33 @@ class BaseLibrary:
         from photod.operations.reporting import report
 
         return report(self.catalog, self.config, scope_of(**scope), limit)
+
+    def compare(self, a: AnyPath, b: AnyPath) -> Compared:
+        """Say whether two files are duplicates, why, and how one lies on the other. They need not be catalogued."""
+        from photod.operations.comparing import compare
+
+        return compare(self.catalog, self.config, a, b)
+
+    @staticmethod
+    def compare_without_catalog(a: AnyPath, b: AnyPath, *, config: Config | None = None) -> Compared:
+        """`compare` with the models that photod ships. It needs no open library."""
+        from photod.operations.comparing import compare
+
+        return compare(None, config or load_config(), a, b)
+
+    # Rotating
+
+    def rotate(self, photos: Paths, degrees: int) -> int:
+        """Note the clockwise turn that sets photos upright, for their copies too. Returns how many were named."""
+        from photod.operations.rotating import set_rotation
+
+        return set_rotation(self.catalog, self.config, photos, degrees)
+
+    def proposed_rotations(self, places: Paths = ()) -> ProposedRotations:
+        """The turns that other programs cannot see yet: all, or those of some photos or folders."""
+        from photod.operations.rotating import proposed_rotations
+
+        return proposed_rotations(self.catalog, self.config, places)
 
     # Events and notes
 
