@@ -1,6 +1,6 @@
 """`Library`: the one way in, for the commands, the review screen, the web page and other programs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from photod.progress import Progress, silent
 
 if TYPE_CHECKING:
     from photod.actions.empty import Emptied, EmptyingPlan
+    from photod.actions.export import Exported
     from photod.actions.importing import Imported
     from photod.actions.review.state import Review
     from photod.actions.rotate import Rotated
@@ -89,6 +90,21 @@ class Library(BaseLibrary):
         from photod.actions.rotate import apply_rotations
 
         return apply_rotations(self.catalog, self.config, rotations, progress)
+
+    def export(
+        self,
+        to: AnyPath,
+        photos: Paths | None = None,
+        *,
+        tags: str | Iterable[str] = (),
+        since: str | None = None,
+        until: str | None = None,
+        progress: Progress = silent,
+    ) -> Exported:
+        """Write upright copies of photos and folders, or of the whole catalog, with their dates, tags and notes."""
+        from photod.actions.export import export
+
+        return export(self.catalog, to, photos, tags, scope_of(since, until), progress)
 
     def undo(self, action: Action | None = None, *, skip: bool = False) -> Undone:
         """Reverse the last action, which must be `action` if that is given. With `skip`, let it stand instead."""

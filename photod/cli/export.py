@@ -28,12 +28,9 @@ def command(config: Config, folder: Path, places: tuple[str, ...], tags: tuple[s
     are. Prints each copy's path. Nothing is overwritten: a name that is taken gets a number, unless it holds this very
     copy.
     """
-    from photod.actions.export import export
-    from photod.operations.arguments import scope_of
-
     named = [name for place in places for name in (_piped() if place == "-" else [place])]
     with open_library(config) as library, progress_bar("Exporting") as show:
-        done = export(library.catalog, folder, named if places else None, tags, scope_of(**dates), show)
+        done = library.export(folder, named if places else None, tags=tags, progress=show, **dates)
     for file in done.files:
         print(printable(file.path))
     new = sum(file.is_new for file in done.files)
