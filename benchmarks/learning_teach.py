@@ -12,10 +12,11 @@ from PIL import Image
 from scipy import ndimage
 
 from benchmarks.learning import arguments, upright_samples
+from photod.catalog.taught import expected_precision
 from photod.classify.labels import MASKED, read_labels
 from photod.classify.taught.boxed import BoxedExample, learn_boxed
 from photod.classify.taught.boxes import Box
-from photod.classify.taught.whole import learn_whole
+from photod.classify.taught.whole import feature_sets, learn_whole
 from photod.features.basis import shipped_basis
 from photod.pipeline.teaching import BACKGROUND
 
@@ -36,22 +37,24 @@ def whole_trial(signatures, features, categories, category, make_up, basis, rng)
     members = rng.permutation(np.flatnonzero(categories == category))[:showing]
     library = np.r_[members[EXAMPLES:], rng.permutation(np.flatnonzero(categories != category))[: size - len(members)]]
     examples, truth, judged = members[:EXAMPLES], categories == category, categories != ""
-    learned = learn_whole(features[examples], features[:0], [features[library]], basis)
+    learned = learn_whole(features[examples], features[:0], [features[library]], feature_sets(basis))
     chances, own = learned.rule.chances(signatures), library[judged[library]]
     arrivals = np.setdiff1d(np.flatnonzero(judged), np.r_[examples, library])
     f1, precision, recall = rates(chances[own] >= 0.5, truth[own])
 
     asked = own[np.argsort(np.abs(chances[own] - 0.5))[: min(SETTLED, len(own) // 4)]]
     shown, refused = features[np.r_[examples, asked[truth[asked]]]], features[asked[~truth[asked]]]
-    settled = learn_whole(shown, refused, [features[np.setdiff1d(library, asked)]], basis).rule.chances(signatures)
+    settled = learn_whole(shown, refused, [features[np.setdiff1d(library, asked)]], feature_sets(basis)).rule.chances(
+        signatures
+    )
     settled[asked] = truth[asked]
     tagged = chances[own][chances[own] >= 0.5]
     return (
         f1,
         rates(settled[own] >= 0.5, truth[own])[0],
         rates(chances[arrivals] >= 0.5, truth[arrivals])[0] if size < len(features) // 2 else np.nan,
-        precision,
-        tagged.mean() if len(tagged) else 0,
+        precision if len(tagged) else np.nan,
+        expected_precision(len(tagged), tagged.sum(), size, 0) if len(tagged) else np.nan,
         recall,
         learned.recall or 0,
     )
@@ -77,7 +80,7 @@ def boxed_trial(photos, features, rows, region, share, basis, rng):
     boxed = learn_boxed(
         [BoxedExample(photos.signature[k], boxes) for k, boxes in drawn[:EXAMPLES]], signatures[:BACKGROUND]
     )
-    whole = learn_whole(features[examples], features[:0], [features[library]], basis)
+    whole = learn_whole(features[examples], features[:0], [features[library]], feature_sets(basis))
     return [rates(each.rule.chances(signatures) >= 0.5, labels[library] == 1)[0] for each in (whole, boxed)]
 
 
@@ -98,7 +101,7 @@ def main() -> None:
         ]
         print(
             "{:6} {:7} {:6.2f} {:7.2f} {:8.2f} {:9.2f} {:8.2f} {:8.2f} {:8.2f}".format(
-                *make_up, *np.mean(trials, axis=0)
+                *make_up, *np.ma.masked_invalid(trials).mean(axis=0)
             )
         )
 

@@ -9,9 +9,15 @@ import argparse
 import resource
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.library import filled_catalog
 from benchmarks.processes import photod, seconds
+from photod import Library
+from photod.catalog import pending, word_embeddings
 from photod.catalog.database import open_catalog
+from photod.config import Config
+from photod.features.word_embedding import WIDTH, embeddings_to_bytes, word_embeddings_from
 
 OWN_TABLES = ("timeline", "words", "picture_words", "name_parts", "places", "events", "sidecar_facts")
 
@@ -25,6 +31,23 @@ def timed(command):
     return [min(times) for times in zip(*runs, strict=True)]
 
 
+def index_from_seeds(path):
+    """Give each picture the word embedding of one of the real photos, perturbed."""
+    with Library.open(path, config=Config()) as library:
+        catalog, rng = library.catalog, np.random.default_rng(0)
+        if not (owed := pending.waiting(catalog, word_embeddings.ANALYSER)):
+            return
+        with Library.open(path.with_name("seeds.db"), config=Config()) as seeds:
+            seeds.index()
+            real = word_embeddings_from(stored for _, stored in word_embeddings.runs(seeds.catalog))
+        with catalog.transaction():
+            for picture_id in owed:
+                embedding = real[picture_id % len(real)] + rng.normal(0, 0.003, WIDTH)
+                word_embeddings.save(catalog, picture_id, embeddings_to_bytes(embedding))
+            catalog.run("delete from pending")
+            catalog.run("update events set stale = 0")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
@@ -32,19 +55,24 @@ def main():
     parser.add_argument("count", type=int, nargs="?", default=100_000)
     arguments = parser.parse_args()
     path = filled_catalog(arguments.photos.resolve(), arguments.catalog.resolve(), arguments.count)
+    index_from_seeds(path)
     with open_catalog(path) as catalog:
         example, count = catalog.rows("select min(path), count(*) from photos")[0]
         sizes = catalog.rows("select name, pgsize from dbstat where aggregate = true")
         size = sum(size for name, size in sizes if name.startswith(OWN_TABLES))
         size += catalog.value("select sum(length(colour_layout)) from pictures")
     print(f"{count:,} photos; search and events take {size / count:.0f} bytes of the catalog for each")
+    print(f"word embeddings take {dict(sizes)['word_embeddings'] / count:.0f} more")
     _, baseline = timed(photod("status", catalog=path))
     print(f"{'':<46}clock, s  processor, s  times status")
     for words in (
-        ("search", "sunset"),
+        ("search", "dog"),
+        ("search", "a child flying a kite on the beach"),
+        ("search", "dog", "paris", "--not", "cat"),
         ("search", "outdoor"),
-        ("search", "outing"),
-        ("search", "blue", "sky", "--not", "people"),
+        ("search", "--exact", "sunset"),
+        ("search", "--exact", "outing"),
+        ("search", "--exact", "blue", "sky", "--not", "people"),
         ("search", "sea", "--date", "1971", "--near", "48.85,2.35"),
         ("search", "--like", example),
         ("search", "--like", example, "--by", "colour"),

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from photod.catalog.database import Catalog
-from photod.catalog.paths import restored
+from photod.catalog.paths import restored, stored
 
-TABLES = ("user_tags", "taught_boxes", "taught_tags")
+TABLES = ("user_tags", "taught_boxes", "taught_words", "taught_tags")
+PHOTOS_TO_A_LOOK_ALIKE = 1000  # in a library, for each one that is wrongly given a tag however rare the thing is
+HALVING_REFUSALS = 5  # counter-examples that halve those
 
 StoredBox = tuple[str, float, float, float, float]  # part, left, top, right, bottom
 _UNSETTLED = """not exists (select 1 from user_tags u where u.picture_id = t.picture_id and u.tag = t.tag)
@@ -31,15 +33,33 @@ def libraries(catalog: Catalog) -> dict[str, int]:
     return dict(catalog.run("select tag, library from taught_tags order by tag"))
 
 
+def indexed_counts(catalog: Catalog) -> dict[str, int]:
+    """For each taught tag, how many pictures had a word embedding that it could be learned from."""
+    return dict(catalog.run("select tag, indexed from taught_tags"))
+
+
+def words(catalog: Catalog, tag: str) -> str | None:
+    return catalog.value("select words from taught_words where tag = ?", [tag])
+
+
+def set_words(catalog: Catalog, tag: str, text: str) -> None:
+    """An empty text takes them back."""
+    catalog.run("delete from taught_words where tag = ?", [tag])
+    if text:
+        catalog.run("insert into taught_words values (?, ?)", [tag, stored(text)])
+
+
 def rule(catalog: Catalog, tag: str) -> bytes | None:
     return catalog.value("select rule from taught_tags where tag = ?", [tag])
 
 
-def save(catalog: Catalog, tag: str, rule: bytes, methods: Mapping[str, str], recall: float | None, size: int) -> None:
+def save(
+    catalog: Catalog, tag: str, rule: bytes, methods: Mapping[str, str], recall: float | None, size: int, indexed: int
+) -> None:
     catalog.run(
-        """insert into taught_tags values (?1, ?2, ?3, ?4, ?5)
-        on conflict do update set rule = ?2, methods = ?3, recall = ?4, library = ?5""",
-        [tag, rule, json.dumps(methods), recall, size],
+        """insert into taught_tags values (?1, ?2, ?3, ?4, ?5, ?6)
+        on conflict do update set rule = ?2, methods = ?3, recall = ?4, library = ?5, indexed = ?6""",
+        [tag, rule, json.dumps(methods), recall, size, indexed],
     )
 
 
@@ -67,11 +87,22 @@ def boxes(catalog: Catalog, tag: str) -> dict[int, list[StoredBox]]:
 
 
 def describe(catalog: Catalog, tag: str) -> Taught:
-    methods, recall = catalog.rows("select methods, recall from taught_tags where tag = ?", [tag])[0]
+    methods, recall, size = catalog.rows("select methods, recall, library from taught_tags where tag = ?", [tag])[0]
     said = dict(catalog.run("select present, count(*) from user_tags where tag = ? group by present", [tag]))
-    sql = f"select count(*), round(avg(confidence), 2) from tags t where tag = ? and {_UNSETTLED}"
-    found, precision = catalog.rows(sql, [tag])[0]
+    sql = f"select count(*), total(confidence) from tags t where tag = ? and {_UNSETTLED}"
+    found, confidence = catalog.rows(sql, [tag])[0]
+    precision = round(expected_precision(found, confidence, size, said.get(0, 0)), 2) if found else None
     return Taught(tag, said.get(1, 0), said.get(0, 0), found, precision, recall, json.loads(methods))
+
+
+def expected_precision(found: int, confidence: float, library: int, counter_examples: int) -> float:
+    """The share of the photos found that should be right, from the sum of their confidences.
+
+    Confidences hold for a thing that is fairly common. Look-alikes come with the size of the library and not with
+    the thing, so they make up more of what is found for a rare one.
+    """
+    look_alikes = library / PHOTOS_TO_A_LOOK_ALIKE / (1 + counter_examples / HALVING_REFUSALS)
+    return confidence / (found + look_alikes)
 
 
 def least_sure(catalog: Catalog, tag: str, count: int) -> list[tuple[Path, float]]:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from photod.catalog import folders, pending, word_embeddings
+from photod.catalog import folders, pending, taught, word_embeddings
 from photod.catalog.database import Catalog
 from photod.config import Config
 from photod.errors import InvalidArgument, PhotodError
 from photod.operations.arguments import AnyPath, Paths, chosen_folders, real_path, real_paths
 from photod.pipeline.analysers import active_jobs
-from photod.pipeline.catch_up import catching_up
+from photod.pipeline.catch_up import catching_up, follow_up
 from photod.pipeline.ingest import Pipeline
 from photod.progress import Progress
 
@@ -53,6 +53,11 @@ def index(catalog: Catalog, config: Config, progress: Progress) -> Indexed:
         for name in before:  # even with nothing owed, as a search needs the model too
             pipeline.analysers.prepare(name, progress)
         pipeline.run(lambda counts: progress(counts["jobs"], sum(before.values())))
+    if taught.libraries(catalog):
+        from photod.pipeline.teaching import refresh_taught
+
+        refresh_taught(catalog, config)
+        follow_up(catalog, config)
     left = max(owed().values(), default=0)
     return Indexed(max(max(before.values(), default=0) - left, 0), left, word_embeddings.ANALYSER in before)
 

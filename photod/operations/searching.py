@@ -73,14 +73,14 @@ def search(
 
 
 def _reach(catalog: Catalog, config: Config) -> tuple[bool, int]:
-    """Whether photos can be searched by what they show, and how many cannot yet. It never downloads the model."""
+    """Whether photos can be searched by what they show, and how many cannot yet."""
     if word_embeddings.ANALYSER not in active_jobs(catalog, config):
         return False, 0
     if not word_embeddings.any_stored(catalog):
         return False, word_embeddings.owed(catalog)
-    from photod.features.weights import SiglipFiles
+    from photod.organize.word_search import is_ready
 
-    ready = SiglipFiles.in_cache().ready
+    ready = is_ready(catalog, config)
     return ready, word_embeddings.owed(catalog) if ready else retag_jobs.picture_count(catalog)
 
 

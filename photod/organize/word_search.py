@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from photod.catalog import search, word_embeddings
 from photod.catalog.database import Catalog
 from photod.catalog.search import STATED, Query, Term
+from photod.config import Config
 from photod.features.description import Floats
 from photod.features.weights import SiglipFiles
 from photod.features.word_matching import Matcher, matches, themes_of
@@ -41,6 +42,11 @@ class Matches(NamedTuple):
     lead_ids: list[int]
     strengths: dict[int, float]  # of those that were found by what they show
     nearby: list[str]  # where nothing was found, the themes of the nearest pictures
+
+
+def is_ready(catalog: Catalog, config: Config) -> bool:
+    """Whether words can be matched to pictures now. Nothing here downloads the model."""
+    return config.search_by_words and word_embeddings.any_stored(catalog) and SiglipFiles.in_cache().ready
 
 
 def find(catalog: Catalog, query: Query, limit: int, nearest: bool = False) -> Matches:

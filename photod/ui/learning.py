@@ -59,21 +59,26 @@ def write_taught_tags(tags: Iterable[Taught], output: str) -> None:
     write_rows(rows, [field.name for field in fields(Taught)], output)
 
 
-def write_taught(tag: Taught, unsure: Sequence[tuple[Path, float]], output: str) -> None:
+def write_taught(tag: Taught, unsure: Sequence[tuple[Path, float]], output: str, unindexed: int) -> None:
     if output == "text":
-        lesson = [counted(tag.examples, "example"), counted(tag.counter_examples, "counter-example")]
+        samples = [counted(tag.examples, "example"), counted(tag.counter_examples, "counter-example")]
         expected = [
             *([f"about {tag.expected_precision:.0%} of those to be right"] if tag.expected_precision else []),
             *([f"to find about {tag.expected_recall:.0%} of such photos"] if tag.expected_recall else []),
         ]
+        advice = []
+        if tag.examples < _ENOUGH and "words" not in tag.methods:
+            advice.append(f"give {_ENOUGH} examples or more, unlike each other")
+        if unindexed:
+            advice.append(f"run `photod index`: it judges {counted(unindexed, 'photo')} far better then")
         write_facts(
             [
                 ("tag", tag.tag),
-                ("taught by", lesson[: 1 + bool(tag.counter_examples)]),
+                ("taught by", samples[: 1 + bool(tag.counter_examples)]),
                 ("method", _methods(tag)),
                 ("found", counted(tag.found, "more photo")),
                 ("expects", ", and ".join(expected)),
-                ("advice", f"give {_ENOUGH} examples or more, unlike each other" if tag.examples < _ENOUGH else None),
+                ("advice", "; ".join(advice)),
             ]
         )
         if unsure:

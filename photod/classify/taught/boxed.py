@@ -24,7 +24,7 @@ CLASSIFIERS = {"linear": 0, "codebook": 12}  # codewords for each class
 FOLDS = 5
 MOST_EXAMPLES = 60
 LIBRARY_CELLS, MOST_CELLS = 1500, 1500  # drawn as background from the library, and of each class from the examples
-FREEDOM = 0.2
+PENALTY = 5  # on the square of a detector's weights
 MARGIN = 0.02  # see `pick`
 BOUNDARY, SLOPE = 0.63, 8
 LEAST_SPREAD = 1.0  # cells
@@ -46,7 +46,7 @@ class _Part:
     present: float
 
 
-def learn_boxed(examples: Sequence[BoxedExample], library: Sequence[Signature]) -> Learned:
+def learn_boxed(examples: Sequence[BoxedExample], library: Sequence[Signature]) -> Learned[BoxedRule]:
     """`library` is a sample of other photos. Most of their cells are presumed not to show the thing."""
     shown = [example for example in examples if example.boxes][-MOST_EXAMPLES:]
     examples = [*shown, *[example for example in examples if not example.boxes][-MOST_EXAMPLES:]]
@@ -130,7 +130,7 @@ def _fit_detector(inside: Array, outside: Array, columns: int, codewords: int) -
                 for each in (inside, outside[::-1])
             ]
             detector = replace(detector, codewords=np.concatenate([book.cluster_centers_ for book in books]))
-        model = LogisticRegression(C=FREEDOM, class_weight="balanced", solver="newton-cholesky", tol=1e-2)
+        model = LogisticRegression(alpha=PENALTY, class_weight="balanced", solver="newton-cholesky", tol=1e-2)
         model.fit(detector.inputs(cells), labels)
     return replace(detector, weights=model.coef_[0].astype(np.float32), bias=np.array(model.intercept_[0], np.float32))
 

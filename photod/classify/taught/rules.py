@@ -8,8 +8,12 @@ import numpy as np
 
 from photod.features.description import GRID
 from photod.features.signature import Signature, features_from
+from photod.features.word_embedding import WIDTH, word_embeddings_from
+from photod.features.word_matching import vocabulary
 from photod.learn.codebook import Array, sigmoid
 from photod.learn.records import from_arrays, to_arrays
+
+type WordEmbeddings = Sequence[bytes | None]  # of some pictures; None for one that is not indexed
 
 _ROWS, _COLUMNS = np.divmod(np.arange(GRID * GRID), GRID)
 PLACES = np.stack([_COLUMNS, _ROWS], axis=1) + 0.5  # of the cells' centres: across, down
@@ -21,23 +25,49 @@ def unit(rows: Array) -> Array:
     return rows / np.sqrt(np.maximum(np.einsum("nd,nd->n", rows, rows), 1e-12))[:, None]
 
 
-def viewed(features: Array, view: Array) -> Array:
-    """Rows of unit length. `view` is (groups, 3): where a group of features starts and stops, and its weight."""
-    groups = [unit(features[:, int(start) : int(stop)]) * np.float32(weight) for start, stop, weight in view]
-    return np.concatenate(groups, axis=1) / np.float32(np.linalg.norm(view[:, 2]))
+def weighted(features: Array, groups: Array) -> Array:
+    """Rows of unit length. `groups` is (k, 3): where a group of features starts and stops, and its weight."""
+    parts = [unit(features[:, int(start) : int(stop)]) * np.float32(weight) for start, stop, weight in groups]
+    return np.concatenate(parts, axis=1) / np.float32(np.linalg.norm(groups[:, 2]))
+
+
+def indexed_features(summaries: Sequence[bytes], word_embeddings: Sequence[bytes]) -> Array:
+    """The features of each summary, and then how the word embedding differs from the usual picture's."""
+    words = word_embeddings_from(word_embeddings) - vocabulary().usual_picture
+    return np.concatenate([features_from(summaries), words], axis=1)
 
 
 @dataclass(frozen=True, eq=False)
 class WholeRule:
     needs_grid = False
 
-    view: Array
+    view: Array  # the groups of features that it uses; catalogs hold rules with this name
     weights: Array
     bias: Array
 
-    def chances(self, signatures: Sequence[Signature]) -> Array:
-        features = features_from([signature.summary_bytes() for signature in signatures])
-        return sigmoid(viewed(features, self.view) @ self.weights + self.bias)
+    def odds(self, features: Array) -> Array:
+        return weighted(features, self.view) @ self.weights + self.bias
+
+    def chances(self, signatures: Sequence[Signature], word_embeddings: WordEmbeddings = ()) -> Array:
+        return sigmoid(self.odds(features_from([signature.summary_bytes() for signature in signatures])))
+
+
+@dataclass(frozen=True, eq=False)
+class IndexedRule:
+    """Judges by the word embedding too, where a picture has one."""
+
+    needs_grid = False
+
+    indexed: WholeRule  # on `indexed_features`
+    sentence: Array  # (768,): further weights for the last of those, from the tag's words
+    unindexed: WholeRule
+
+    def chances(self, signatures: Sequence[Signature], word_embeddings: WordEmbeddings = ()) -> Array:
+        chances = self.unindexed.chances(signatures)
+        if stored := {place: each for place, each in enumerate(word_embeddings) if each}:
+            features = indexed_features([signatures[place].summary_bytes() for place in stored], [*stored.values()])
+            chances[[*stored]] = sigmoid(self.indexed.odds(features) + features[:, -WIDTH:] @ self.sentence)
+        return chances
 
 
 def cells_of(signatures: Sequence[Signature]) -> Array:
@@ -111,17 +141,17 @@ class BoxedRule:
     slope: Array
     bias: Array
 
-    def chances(self, signatures: Sequence[Signature]) -> Array:
+    def chances(self, signatures: Sequence[Signature], word_embeddings: WordEmbeddings = ()) -> Array:
         cells = cells_of(signatures)
         strengths = np.stack([strengths_of(part(cells)) for part in self.parts])
         return sigmoid(self.arrangement.fit(strengths) * self.slope + self.bias)
 
 
-Rule = WholeRule | BoxedRule
+Rule = WholeRule | IndexedRule | BoxedRule
 
 
 def rule_to_bytes(rule: Rule) -> bytes:
-    if isinstance(rule, WholeRule):
+    if not isinstance(rule, BoxedRule):
         arrays = to_arrays(rule)
     else:
         arrays = {"parts": np.array(len(rule.parts)), "slope": rule.slope, "bias": rule.bias}
@@ -135,6 +165,6 @@ def rule_to_bytes(rule: Rule) -> bytes:
 def rule_from_bytes(data: bytes) -> Rule:
     with np.load(io.BytesIO(data)) as arrays:
         if "parts" not in arrays:
-            return from_arrays(WholeRule, arrays)
+            return from_arrays(IndexedRule, arrays) if "sentence" in arrays else from_arrays(WholeRule, arrays)
         parts = tuple(from_arrays(Detector, arrays, f"{number}.") for number in range(arrays["parts"]))
         return BoxedRule(parts, from_arrays(Arrangement, arrays, "arrangement."), arrays["slope"], arrays["bias"])

@@ -2,19 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from photod.classify.taught.rules import Rule
 from photod.learn.codebook import Array
 
-Choice = TypeVar("Choice")
-
 
 @dataclass(frozen=True)
-class Learned:
-    rule: Rule
+class Learned[Kind: Rule]:
+    rule: Kind
     methods: dict[str, str]  # by node: the features and the classifier that were picked
     recall: float | None  # the share of such photos that it expects to find; None with one example
 

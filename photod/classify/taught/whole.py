@@ -4,12 +4,13 @@ Scores here are likenesses: 1 is as like the examples as they are like each othe
 and does not depend on how large the library is or how much of it shows the thing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from photod.classify.taught.rules import WholeRule, unit, viewed
+from photod.classify.taught.rules import WholeRule, unit, weighted
 from photod.classify.taught.selection import Learned, expected_recall, pick
 from photod.features.basis import Basis
 from photod.learn.codebook import Array, sigmoid
@@ -17,7 +18,7 @@ from photod.learn.codebook import Array, sigmoid
 CLASSIFIERS = {"prototype": 1, "nearest examples": 4}  # the power of the cosine in a kernel
 MOST_LABELLED = 300  # of each kind
 NEAREST, OTHERS = 500, 700  # photos of the library that take part: the likest, and some of the rest
-SAME_SHOT = 0.93  # a cosine. A burst counts once, or it would be its own only company.
+SAME_MOMENT = 0.93  # a cosine. A burst counts once, or it would be its own only company.
 NEIGHBOURS, COMPANY = 10, 2  # a photo is blended with its nearest, which together weigh this much
 LONE_LIKENESS = 0.6  # the cosine taken as usual where one example has no other to be compared with
 CORE = 0.85  # the likeness at which a photo joins the examples
@@ -26,52 +27,107 @@ CROWD_WIDTH = 0.04
 SLOPE = 11  # log-odds to a unit of likeness
 SURE = 1.65  # the log-odds that the user's own photos are given at least
 SCARCITY = 3  # the log-odds against a photo's showing the thing, before looking
+COHERENCES = (0.25, 0.38)  # the examples' mean cosine, over which trust in their cluster rises from none to full
+LONE_TRUST = 0.3  # where one example cannot show it
+NEAR_SLOPE, NEAR_PENALTY, NEAR_SCARCITY = 30, 12, 5.3  # log-odds: to a unit of cosine, of coherence, and at none
 MARGIN = 0.2  # see `pick`
 SLACK = 0.3  # the penalty on the final rule's departure from a prototype
 SURROUNDINGS = 0.7  # the weight of the mean cell beside the embedding
 
 
-def views_of(basis: Basis) -> dict[str, Array]:
+class Prior(NamedTuple):
+    """What the tag's words say of a photo before any example is seen."""
+
+    odds: Callable[[Array], Array]  # from features
+    example_weight: float  # of the examples' own log-odds beside these
+
+
+NO_PRIOR = Prior(lambda features: np.zeros(len(features), np.float32), 1)
+
+
+def feature_sets(basis: Basis) -> dict[str, Array]:
+    """The groups of a summary's features that a tag may go by, as `weighted` takes them. The first is the usual."""
     traits = basis.spans()["traits"]
     subject = [0, len(basis.embedding_centre), 1]
     end = len(basis.embedding_centre) + len(basis.pooled_centre)
     surroundings = [end - len(basis.axes), end, SURROUNDINGS]
-    views = {"subject and surroundings": [subject, surroundings], "subject": [subject], "surroundings": [surroundings]}
+    sets = {"subject and surroundings": [subject, surroundings], "subject": [subject], "surroundings": [surroundings]}
     if traits.start < surroundings[0]:
-        views["subject and light"] = [subject, [traits.start, surroundings[0], 1.5]]
-    return {name: np.array(groups) for name, groups in views.items()}
+        sets["subject and light"] = [subject, [traits.start, surroundings[0], 1.5]]
+    return {name: np.array(groups) for name, groups in sets.items()}
 
 
-def learn_whole(examples: Array, refused: Array, library: Iterable[Array], basis: Basis) -> Learned:
-    """All are features of summaries. `library` yields the other photos in batches."""
-    views = views_of(basis)
-    usual = next(iter(views.values()))
-    examples, refused = (each[_distinct(viewed(each, usual))] for each in map(_bounded, (examples, refused)))
-    features = np.concatenate([examples, refused, _company(examples, library, usual)])
+def learn_whole(
+    examples: Array,
+    refused: Array,
+    library: Iterable[Array],
+    choices: Mapping[str, Array],
+    prior: Prior = NO_PRIOR,
+    coherences: tuple[float, float] = COHERENCES,
+) -> Learned[WholeRule]:
+    """All are features, which each of `choices` picks from. `library` yields the other photos in batches.
+
+    The rule gives what is to be added to the prior's log-odds.
+    """
+    usual = next(iter(choices.values()))
+    examples, refused = (each[_distinct(weighted(each, usual))] for each in map(_bounded, (examples, refused)))
+    features = np.concatenate([examples, refused, _company(examples, library, usual, prior)])
     labelled = len(examples) + len(refused)
-    kept = _distinct(viewed(features, usual)) | (np.arange(len(features)) < labelled)
-    features = features[kept]
+    features = features[_distinct(weighted(features, usual)) | (np.arange(len(features)) < labelled)]
     given = np.pad(np.repeat([1, -1], [len(examples), len(refused)]), (0, len(features) - labelled))
 
-    points = {name: viewed(features, view) for name, view in views.items()}
-    losses = {
-        (name, classifier): _losses(_likeness(points[name], given, given > 0, power), given)
-        for name, (classifier, power) in product(views, CLASSIFIERS.items())
-    }
-    name, classifier = pick(losses, MARGIN)
-    blended, power = _blended(points[name]), CLASSIFIERS[classifier]
-    first = _likeness(blended, given, given > 0, power)
-    core = (first > CORE) & (given == 0)
+    points = {name: weighted(features, groups) for name, groups in choices.items()}
+    name, classifier = _best_method(points, given)
+    odds, weights, bias = (
+        prior.example_weight * part for part in _judged(points[name], given, CLASSIFIERS[classifier], coherences)
+    )
+    prior_odds = prior.odds(features)
+    weights = _fitted(points[name], given, odds + prior_odds, weights, bias + prior_odds)
+    recall = expected_recall(sigmoid((odds + prior_odds)[given > 0]))
+    return Learned(WholeRule(choices[name], weights, np.array(bias)), {"photo": f"{classifier} on {name}"}, recall)
+
+
+def _best_method(points: Mapping[str, Array], given: Array) -> tuple[str, str]:
+    methods = list(product(points, CLASSIFIERS))
+    if not (given > 0).any():
+        return methods[0]
+    likenesses = {(name, kind): _likeness(points[name], given, given > 0, CLASSIFIERS[kind]) for name, kind in methods}
+    return pick({method: _losses(likeness, given) for method, (likeness, _) in likenesses.items()}, MARGIN)
+
+
+def _judged(points: Array, given: Array, power: int, coherences: tuple[float, float]) -> tuple[Array, Array, Array]:
+    """Each point's log-odds, with the weights and the bias of a prototype that gives about the same.
+
+    Examples that resemble each other lie in a cluster, which is then found whole. Those that do not, such as cakes
+    at five parties, lie in other things' clusters, and only what is very near them can be trusted.
+    """
+    if not (given > 0).any():
+        return np.zeros(len(points)), np.zeros(points.shape[1]), np.array(0.0)
+    likeness, coherence = _likeness(points, given, given > 0, power)
+    bias = -NEAR_PENALTY * coherence - NEAR_SCARCITY
+    near = (NEAR_SLOPE * likeness * coherence + bias, NEAR_SLOPE * points[given > 0].mean(axis=0), bias)
+    trust = np.interp(coherence, coherences, (0, 1)) if (given > 0).sum() > 1 else LONE_TRUST
+    odds, weights, bias = (
+        trust * whole + (1 - trust) * close
+        for whole, close in zip(_by_cluster(points, given, power), near, strict=True)
+    )
+    return odds, weights, np.array(bias)
+
+
+def _by_cluster(points: Array, given: Array, power: int) -> tuple[Array, Array, float]:
+    """As `_judged`, by the cluster that the examples lie in."""
+    blended = _blended(points)
+    core = (_likeness(blended, given, given > 0, power)[0] > CORE) & (given == 0)
     core[np.flatnonzero(core)[MOST_LABELLED:]] = False
-    likeness = _likeness(blended, given, core | (given > 0), power)
+    likeness, _ = _likeness(blended, given, core | (given > 0), power)
     # Where unrelated photos often come out alike, as with weak features, less can be claimed.
-    chance = _chance(_likeness(points[name], given.clip(0), given > 0, 1)[given == 0])
+    chance = _chance(_likeness(points, given.clip(0), given > 0, 1)[0][given == 0])
     slope, boundary = min(SLOPE, 1 / chance), max(_boundary(likeness[given == 0]), 0.5 + SCARCITY * chance)
     odds = slope * (likeness - boundary)
-    recall = expected_recall(sigmoid(odds[given > 0]))
-    return Learned(
-        _rule(views[name], points[name], given, odds, slope, boundary), {"photo": f"{classifier} on {name}"}, recall
-    )
+    members = points[(given > 0) | (odds > 0) & (given == 0)]
+    prototype = members.mean(axis=0)
+    usual = (len(members) * prototype @ prototype - 1) / (len(members) - 1) if len(members) > 1 else LONE_LIKENESS
+    return odds, slope * prototype / max(usual, 0.1), -slope * max(boundary, BOUNDARY)
 
 
 def _bounded(rows: Array) -> Array:
@@ -79,14 +135,14 @@ def _bounded(rows: Array) -> Array:
 
 
 def _distinct(points: Array) -> Array:
-    return np.tril(points @ points.T > SAME_SHOT, -1).sum(axis=1) == 0
+    return np.tril(points @ points.T > SAME_MOMENT, -1).sum(axis=1) == 0
 
 
-def _company(examples: Array, library: Iterable[Array], view: Array) -> Array:
-    """The photos nearest the examples, and a sample of the rest, in one pass and bounded memory."""
-    rng, rows, keys, points = np.random.default_rng(0), examples[:0], np.zeros((0, 2)), viewed(examples, view)
+def _company(examples: Array, library: Iterable[Array], groups: Array, prior: Prior) -> Array:
+    """The photos nearest the examples and the words, and a sample of the rest, in one pass and bounded memory."""
+    rng, rows, keys, points = np.random.default_rng(0), examples[:0], np.zeros((0, 2)), weighted(examples, groups)
     for batch in library:
-        nearness = ((viewed(batch, view) @ points.T).clip(0) ** 2).sum(axis=1)
+        nearness = ((weighted(batch, groups) @ points.T).clip(0) ** 2).sum(axis=1) + sigmoid(prior.odds(batch))
         rows = np.concatenate([rows, batch])
         keys = np.concatenate([keys, np.stack([-nearness, rng.random(len(batch))], axis=1)])
         order = np.argsort(keys[:, 0])
@@ -106,8 +162,8 @@ def _blended(points: Array) -> Array:
     return unit(points + COMPANY * links @ unit(points + links @ points))
 
 
-def _likeness(points: Array, given: Array, members: Array, power: int) -> Array:
-    """Of each point to the members. A member or counter-example is judged without itself."""
+def _likeness(points: Array, given: Array, members: Array, power: int) -> tuple[Array, float]:
+    """Of each point to the members, and the cosine that counts as 1. A labelled point is judged without itself."""
     weights = np.where(given > 0, 2, 1)[members].astype(np.float32)
     cosines = points @ points[members].T
     kernel = cosines if power == 1 else cosines.clip(0) ** power
@@ -115,15 +171,15 @@ def _likeness(points: Array, given: Array, members: Array, power: int) -> Array:
     own[members] = weights
     scores = (kernel @ weights - own) / np.maximum(weights.sum() - own, 1)
     scores = scores if power == 1 else scores.clip(0) ** (1 / power)
-    usual = np.average(scores[members], weights=weights) if len(weights) > 1 else LONE_LIKENESS
-    likeness = scores / max(usual, 0.2)
+    usual = max(float(np.average(scores[members], weights=weights)) if len(weights) > 1 else LONE_LIKENESS, 0.2)
+    likeness = scores / usual
     if (refused := given < 0).any():
         # Counter-examples take likeness from the photos that they explain better than the members do.
         rivals = points @ points[refused].T
         rivals[refused, np.arange(refused.sum())] = 0
         cosines[members, np.arange(members.sum())] = 0
         likeness -= 2 * (rivals.max(axis=1) - cosines[:, (given > 0)[members]].max(axis=1)).clip(0)
-    return likeness
+    return likeness, usual
 
 
 def _losses(likeness: Array, given: Array) -> Array:
@@ -144,16 +200,12 @@ def _chance(likeness: Array) -> float:
     return float(((below**2).sum() + 0.01) / (len(below) + 1))
 
 
-def _rule(view: Array, points: Array, given: Array, odds: Array, slope: float, boundary: float) -> WholeRule:
-    """One linear rule that gives these odds without the neighbours, and so serves for new arrivals too.
+def _fitted(points: Array, given: Array, odds: Array, start: Array, offsets: Array) -> Array:
+    """Linear weights that, with the offsets, give these odds without the neighbours, and so serve for arrivals too.
 
-    It starts from the members' prototype, which is what remains for photos unlike any that the library held.
+    They depart little from `start`, which is what remains for photos unlike any that the library held.
     """
     odds = np.where(given > 0, odds.clip(SURE), np.where(given < 0, odds.clip(None, -SURE), odds))
-    members = points[odds > 0]
-    prototype = members.mean(axis=0)
-    usual = (len(members) * prototype @ prototype - 1) / (len(members) - 1) if len(members) > 1 else LONE_LIKENESS
-    start, bias = slope * prototype / max(usual, 0.1), -slope * max(boundary, BOUNDARY)
     slack = SLACK * np.where(given == 0, 1, 0.2) * (1 + (odds / SURE / 2) ** 2)  # what counts is the boundary
-    amounts = np.linalg.solve(points @ points.T + np.diag(slack), odds - points @ start - bias)
-    return WholeRule(view, (start + amounts @ points).astype(np.float32), np.array(bias))
+    amounts = np.linalg.solve(points @ points.T + np.diag(slack), odds - points @ start - offsets)
+    return (start + amounts @ points).astype(np.float32)
