@@ -43,7 +43,7 @@ def index_from_seeds(path):
         with catalog.transaction():
             for picture_id in owed:
                 embedding = real[picture_id % len(real)] + rng.normal(0, 0.003, WIDTH)
-                word_embeddings.save(catalog, picture_id, embeddings_to_bytes(embedding))
+                word_embeddings.save(catalog, picture_id, [embeddings_to_bytes(embedding)])
             catalog.run("delete from pending")
             catalog.run("update events set stale = 0")
 

@@ -21,6 +21,11 @@ def clear_taught_rules(catalog: Catalog) -> None:
     catalog.run("update taught_tags set rule = x'', library = 0")
 
 
+def clear_indexed_rules(catalog: Catalog) -> None:
+    """As `clear_taught_rules`, for those that use word embeddings."""
+    catalog.run("update taught_tags set rule = x'', library = 0, indexed = 0 where indexed")
+
+
 def reopen_pairs(catalog: Catalog) -> None:
     """Each pair stands until its files have been compared again, but its measures go at once."""
     catalog.run("update pairs set provisional = 1, measures = '[]'")

@@ -9,7 +9,7 @@ from photod.catalog.database import Catalog
 from photod.catalog.paths import restored, stored
 
 TABLES = ("user_tags", "taught_boxes", "taught_words", "taught_tags")
-PHOTOS_TO_A_LOOK_ALIKE = 1000  # in a library, for each one that is wrongly given a tag however rare the thing is
+LOOK_ALIKES = 1 / 12  # the share of a library wrongly tagged however rare the thing is, to a unit of doubt squared
 HALVING_REFUSALS = 5  # counter-examples that halve those
 
 StoredBox = tuple[str, float, float, float, float]  # part, left, top, right, bottom
@@ -101,7 +101,8 @@ def expected_precision(found: int, confidence: float, library: int, counter_exam
     Confidences hold for a thing that is fairly common. Look-alikes come with the size of the library and not with
     the thing, so they make up more of what is found for a rare one.
     """
-    look_alikes = library / PHOTOS_TO_A_LOOK_ALIKE / (1 + counter_examples / HALVING_REFUSALS)
+    doubt = 1 - confidence / max(found, 1)
+    look_alikes = library * LOOK_ALIKES * doubt**2 / (1 + counter_examples / HALVING_REFUSALS)
     return confidence / (found + look_alikes)
 
 

@@ -69,8 +69,8 @@ def teach(
     photos: Paths,
     refused: Paths,
     boxes: Boxes,
-    words: str | None,
     progress: Progress,
+    words: str | None = None,
 ) -> Taught:
     if files.at(catalog, real_path(name)):
         raise InvalidArgument("the tag's name comes before the photos, as in `photod teach kitchen a.jpg b.jpg`")

@@ -70,6 +70,7 @@ ANALYSERS = [
             is_slow=True,
         ),
         ("word_embeddings",),
+        analyser_versions.clear_indexed_rules,
     ),
 ]
 

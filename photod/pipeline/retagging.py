@@ -59,7 +59,7 @@ def _built_in_tags(catalog: Catalog, model: Model, batch: Batch) -> retag_jobs.T
 
 def _chances(catalog: Catalog, rule: Rule, batch: Batch) -> dict[int, float]:
     batch = retag_jobs.by_prints(catalog, batch)
-    chances = rule.chances(_signatures(batch)).astype(float).round(3).tolist()
+    chances = rule.chances(_signatures(batch), batch.word_embeddings).astype(float).round(3).tolist()
     return _highest(zip(batch.picture_ids, chances, strict=True))
 
 

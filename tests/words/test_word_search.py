@@ -180,4 +180,9 @@ def test_a_few_matches_must_be_stronger_in_a_large_library_and_many_need_not():
     def count(size, *strengths):
         return len(matches(np.r_[strengths, np.full(size, -8.0)]))
 
-    assert (count(100, 1, 1), count(100_000, 1, 1), count(100_000, 6, 6, 1), count(100_000, *[1] * 200)) == (2, 0, 2, 200)
+    assert (count(100, 1, 1), count(100_000, 1, 1), count(100_000, 6, 6, 1), count(100_000, *[1] * 200)) == (
+        2,
+        0,
+        2,
+        200,
+    )

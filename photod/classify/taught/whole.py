@@ -104,14 +104,14 @@ def _judged(points: Array, given: Array, power: int, coherences: tuple[float, fl
     if not (given > 0).any():
         return np.zeros(len(points)), np.zeros(points.shape[1]), np.array(0.0)
     likeness, coherence = _likeness(points, given, given > 0, power)
-    bias = -NEAR_PENALTY * coherence - NEAR_SCARCITY
-    near = (NEAR_SLOPE * likeness * coherence + bias, NEAR_SLOPE * points[given > 0].mean(axis=0), bias)
-    trust = np.interp(coherence, coherences, (0, 1)) if (given > 0).sum() > 1 else LONE_TRUST
-    odds, weights, bias = (
-        trust * whole + (1 - trust) * close
-        for whole, close in zip(_by_cluster(points, given, power), near, strict=True)
+    trust = float(np.interp(coherence, coherences, (0, 1))) if (given > 0).sum() > 1 else LONE_TRUST
+    odds, weights, bias = _by_cluster(points, given, power)
+    slope, offset = (1 - trust) * NEAR_SLOPE, (trust - 1) * (NEAR_PENALTY * coherence + NEAR_SCARCITY)
+    return (
+        trust * odds + slope * likeness * coherence + offset,
+        trust * weights + slope * points[given > 0].mean(axis=0),
+        np.array(trust * bias + offset),
     )
-    return odds, weights, np.array(bias)
 
 
 def _by_cluster(points: Array, given: Array, power: int) -> tuple[Array, Array, float]:
