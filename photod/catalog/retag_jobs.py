@@ -30,6 +30,11 @@ def last_serial(catalog: Catalog) -> int:
     return catalog.value("select max(serial) from fingerprints") or 0
 
 
+def newest(catalog: Catalog) -> int:
+    """The id of the job that was begun last."""
+    return catalog.value("select max(id) from retag_jobs") or 0
+
+
 def owed(catalog: Catalog) -> RetagJob | None:
     sql = """select * from retag_jobs where tag = ? or serial < (select max(serial) from fingerprints)
         and tag in (select tag from taught_tags where length(rule)) order by id limit 1"""

@@ -17,7 +17,10 @@ from photod.organize.indexing import organize
 def catching_up(catalog: Catalog, config: Config) -> Iterator[None]:
     """Run a block, and then do the work that it queued. Work that was owed before is left to a scan or the daemon."""
     with pending.only_own_work(catalog):
+        newest_job = retag_jobs.newest(catalog)
         yield
+        if retag_jobs.newest(catalog) > newest_job:  # as when `undo` puts a taught tag's rule back
+            _retag(catalog, config)
         catch_up(catalog, config)
 
 
@@ -38,12 +41,16 @@ def catch_up(catalog: Catalog, config: Config, paths: Iterable[Path] = ()) -> No
 
 def follow_up(catalog: Catalog, config: Config) -> None:
     """Work out taught tags, groups, dates and events, from the catalog alone."""
+    _retag(catalog, config)
+    regroup(catalog, config)
+    organize(catalog)
+
+
+def _retag(catalog: Catalog, config: Config) -> None:
     if retag_jobs.owed(catalog) or pending.waiting(catalog, Stage.RETAG, 1):
         from photod.pipeline.retagging import retag
 
         retag(catalog, config)
-    regroup(catalog, config)
-    organize(catalog)
 
 
 def _is_as_catalogued(catalog: Catalog, path: Path) -> bool:
