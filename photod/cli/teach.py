@@ -32,6 +32,9 @@ class _Teach(click.Command):
     multiple=True,
     help="An example, and where in it the thing or one of its parts is: in pixels from the top left, or in percent.",
 )
+@click.option(
+    "--words", metavar="TEXT", help="What the tag shows, where its name does not say. It then needs no example."
+)
 @click.option("--list", "listing", is_flag=True, help="List the taught tags.")
 @click.option("--forget", is_flag=True, help="Remove the tag from every photo, its examples too.")
 @click.option("--unsure", default=10, type=click.IntRange(0, 10**6), help="How many of the least sure photos to list.")
@@ -43,23 +46,25 @@ def command(
     photos: Paths,
     refused: Paths,
     boxes: Boxes,
+    words: str | None,
     listing: bool,
     forget: bool,
     unsure: int,
     output: str,
 ) -> None:
-    """Teach a new tag from about five example photos.
+    """Teach a new tag from about five example photos, or from words.
 
     It is given to the whole catalog and to new arrivals. photod says how well it expects to do, and lists the photos
     that it is least sure of. Settle those by teaching the same name again, with more examples or with --not. With
-    NAME alone, it shows that report again; --json and --csv print the list. `photod undo` takes a lesson back.
+    NAME alone, it shows that report again; --json and --csv print the list. `photod undo` takes each step back.
 
-    Whole photos teach a kind of scene. For something that fills only part of the frame, give each example a --box.
+    Once `photod index` has run, the tag's name counts too where it describes the examples, and a new NAME alone starts
+    a tag. Without that, whole photos teach only a kind of scene, and something small needs a --box on each example.
     Boxes that name parts, such as head=40%,10%,20%,20%, also teach where the parts lie from each other.
     """
     from photod.ui.learning import write_taught, write_taught_tags
 
-    has_samples = bool(photos or refused or boxes)
+    has_samples = bool(photos or refused or boxes) or words is not None
     if (listing and (name is not None or has_samples or forget)) or (forget and has_samples):
         raise click.UsageError("--list goes alone, and --forget takes only a NAME.")
     if name is None and not listing:
@@ -71,5 +76,5 @@ def command(
             print(f"Forgot {printable(library.forget_tag(name))}. `photod undo` brings it back.")
         else:
             with progress_bar("Tagging") as show:
-                taught = library.teach(name, photos, refused=refused, boxes=boxes, progress=show)
+                taught = library.teach(name, photos, refused=refused, boxes=boxes, words=words, progress=show)
             write_taught(taught, library.least_sure(taught.tag, unsure), output, library.status().unindexed)

@@ -140,9 +140,10 @@ class BaseLibrary:
     def search(
         self, *words: str, like: AnyPath | None = None, by: str | None = None, limit: int | None = None, **filters: Any
     ) -> FoundPhotos:
-        """Find photos by words, or those most `like` one.
+        """Find photos by what they show and by their text, or those most `like` one.
 
-        The filters are `without`, `date`, `since`, `until`, `camera`, `near`, `within` and `event`.
+        The filters are `without`, `date`, `since`, `until`, `camera`, `near`, `within` and `event`. With
+        `exact`, words match text and tags only; with `nearest`, the list goes on past where the matches stop.
         """
         from photod.operations.searching import Filters, search
 
@@ -266,12 +267,19 @@ class BaseLibrary:
         return tag(self.catalog, self.config, photos, add, remove, progress)
 
     def teach(
-        self, name: str, photos: Paths = (), *, refused: Paths = (), boxes: Boxes = (), progress: Progress = silent
+        self,
+        name: str,
+        photos: Paths = (),
+        *,
+        refused: Paths = (),
+        boxes: Boxes = (),
+        words: str | None = None,
+        progress: Progress = silent,
     ) -> Taught:
-        """Teach a tag from examples, or refine it. `refused` are photos that do not show it."""
+        """Teach a tag from examples or from `words`, or refine it. `refused` are photos that do not show it."""
         from photod.operations.tagging import teach
 
-        return teach(self.catalog, self.config, name, photos, refused, boxes, progress)
+        return teach(self.catalog, self.config, name, photos, refused, boxes, progress, words)
 
     def taught_tags(self) -> list[Taught]:
         """The tags that have been taught."""
