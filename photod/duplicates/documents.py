@@ -13,35 +13,47 @@ from photod.errors import UnreadablePhoto
 from photod.features.description import Floats, Pixels
 from photod.media.read import read_photo
 
-READING_SIDE = 1800
+READING_SIDE = 1800  # pixels at which ordinary print on a page is legible
 INK = 48  # grey levels from the paper
-STRAY_STROKE = 0.2  # of the ink's depth
+STRAY_STROKE = 0.2  # of the ink's depth: more than two scans of one page differ by, less than another digit
+BLANK_RANGE = 32  # the range of shades, seen small, that uneven light gives an empty frame
+DRAWN_SHARE = 0.25  # of the pixels; no sensor gives so many of exactly one shade
+TEXT_SHARE = 0.08  # of the frame; a photo with a burnt-out sky or a plain border has less text
+WRITTEN_SHARE = 0.008  # of the pixels; a stamp or a date inks less
+EDGE_ALLOWANCE = 0.25  # of an edge's strength, which a shift by part of a pixel leaves
+RIM_PARTS = 50  # the rim is this small a part of the page's long side
+SMALLEST_TRACKED = 128  # pixels; optical flow needs room for its coarse levels
 DRAWN_FORMATS = {"PNG", "WEBP"}
 
 
-def is_blank(view: PreparedPicture) -> bool:
+def is_blank(prepared: PreparedPicture) -> bool:
     """A lens cap, a pocket or the back of a print: nothing in it could show that another is the same scene."""
-    if np.ptp(view.miniature, axis=(0, 1)).max() >= 32:
+    if np.ptp(prepared.miniature, axis=(0, 1)).max() >= BLANK_RANGE:
         return False
-    return bool(np.ptp(cv2.blur(view.pixels, (3, 3)), axis=(0, 1)).max() < INK)
+    return bool(np.ptp(cv2.blur(prepared.pixels, (3, 3)), axis=(0, 1)).max() < INK)
 
 
-def is_document(shot: ComparedPicture, view: PreparedPicture, model: Model) -> bool:
-    if not model.is_photo(shot.signature):
+def is_document(picture: ComparedPicture, prepared: PreparedPicture, model: Model) -> bool:
+    if not model.is_photo(picture.signature):
         return True
-    if shot.metadata.camera is not None:
+    if picture.metadata.camera is not None:
         return False
-    # A screen that shows a photo passes for one, but no sensor gives so many pixels of exactly one shade.
-    shades = view.grey[::2, ::2]
-    if np.bincount(shades.ravel()).max() < 0.25 * shades.size:
+    # A screen that shows a photo passes for one, but for its flat areas.
+    shades = prepared.grey[::2, ::2]
+    if np.bincount(shades.ravel()).max() < DRAWN_SHARE * shades.size:
         return False
-    return shot.metadata.format in DRAWN_FORMATS or bool(model.regions(shot.signature)["text"].mean() > 0.08)
+    return picture.metadata.format in DRAWN_FORMATS or bool(
+        model.regions(picture.signature)["text"].mean() > TEXT_SHARE
+    )
 
 
 def have_writing(pair: PreparedPair) -> bool:
     """More than a stamp or a date, which the backs of different prints have in common."""
-    inks = (cv2.absdiff(view.grey, cv2.medianBlur(view.grey, 15)) > INK / 2 for view in (pair.first, pair.second))
-    return all(ink.mean() > 0.008 for ink in inks)
+    inks = (
+        cv2.absdiff(prepared.grey, cv2.medianBlur(prepared.grey, 15)) > INK / 2
+        for prepared in (pair.first, pair.second)
+    )
+    return all(ink.mean() > WRITTEN_SHARE for ink in inks)
 
 
 def same_marks(pair: PreparedPair, alignment: Alignment) -> bool:
@@ -76,7 +88,7 @@ def _stray_stroke(first: Grey, second: Grey, alignment: Alignment) -> float:
     # Two scans differ along every edge, by a shift of part of a pixel or by their sharpness.
     near = np.ones((3, 3), np.uint8)
     edges = np.minimum(*(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, near) for each in (one, other)))
-    stray = np.abs(one - other) - 0.25 * edges
+    stray = np.abs(one - other) - EDGE_ALLOWANCE * edges
     return float(cv2.blur(stray, (2, 2))[overlap].max())
 
 
@@ -92,7 +104,7 @@ def _superposed(first: Grey, second: Grey, alignment: Alignment) -> tuple[Grey, 
     matrix = to_second @ alignment.matrix @ frame_to_frame(size, alignment.sizes[0], 0)
     present = cv2.warpPerspective(np.full_like(second, 255), matrix, size, flags=cv2.WARP_INVERSE_MAP)
     # The rim is left out: a scanner's lid shows there.
-    rim = np.ones((max(size) // 50 | 1,) * 2, np.uint8)
+    rim = np.ones((max(size) // RIM_PARTS | 1,) * 2, np.uint8)
     overlap = cv2.erode(present, rim, borderValue=0) > 0
     return resized(first, *size), laid_over(second, matrix, size, cv2.INTER_CUBIC), overlap
 
@@ -107,7 +119,7 @@ def _strokes(grey: Grey, overlap: Mask) -> Floats:
 def _flattened_onto(moved: Floats, base: Floats) -> Floats:
     """Undo the bow of a page, with a flow too smooth to turn one character into another."""
     height, width = base.shape
-    if min(height, width) < 128:
+    if min(height, width) < SMALLEST_TRACKED:
         return moved
     small = [
         resized(np.clip(128 + 120 * each, 0, 255).astype(np.uint8), width // 2, height // 2) for each in (base, moved)
