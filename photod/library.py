@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from photod.actions.importing import Imported
     from photod.actions.review.state import Review
     from photod.actions.rotate import Rotated
+    from photod.actions.split import Split
     from photod.actions.trash import Restored, Trashed, TrashPlan
     from photod.actions.undo import Undone
     from photod.catalog.journal import Action
     from photod.catalog.trash import TrashEntry
     from photod.filing.plan import ImportPlan
     from photod.operations.rotating import Rotation
+    from photod.operations.sheets import SplitPlan
     from photod.service.unit import Unit
 
 
@@ -40,6 +42,12 @@ class Library(BaseLibrary):
         from photod.actions.importing import run_import
 
         return run_import(self.catalog, self.config, plan, move, progress)
+
+    def split(self, plan: SplitPlan, *, progress: Progress = silent) -> Split:
+        """Write and catalog the prints that `plan_split` found."""
+        from photod.actions.split import split
+
+        return split(self.catalog, self.config, plan, progress)
 
     def plan_trash(
         self, under: AnyPath | None = None, *, merge: bool = False, progress: Progress = silent

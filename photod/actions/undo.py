@@ -5,7 +5,7 @@ from pathlib import Path
 
 from photod.actions import disk, moved_trash, rewrite, trash_folders
 from photod.actions.session import acting
-from photod.catalog import files, imports, journal, pictures, rewrites, sidecars, trash
+from photod.catalog import files, imports, journal, pictures, prints, rewrites, sidecars, trash
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.journal import Action
@@ -45,7 +45,9 @@ def undo(catalog: Catalog, config: Config, action: Action) -> Undone:
     changes = rewrites.made_by(catalog, action.id)
     paths = {change.path for change in changes}
     for change in (_followed(catalog, change, paths) for change in changes):
-        problems.append(rewrite.take_back(change))
+        problems.append(problem := rewrite.take_back(change))
+        if not problem and change.old_sha256 is None and prints.is_cut_print(catalog, change.new_sha256):
+            _forget_print(catalog, change)
         if is_photo_name(change.path.name):
             undone.changed.append(change.path)
     sidecars.changed(catalog, [str(path) for path in paths if is_sidecar_name(path.name)])
@@ -76,6 +78,15 @@ def _followed(catalog: Catalog, change: Rewrite, others: set[Path]) -> Rewrite:
         if len(found) == 1:
             return replace(change, path=found.pop())
     return change
+
+
+def _forget_print(catalog: Catalog, change: Rewrite) -> None:
+    """A print that `split` wrote and this removed is no missing photo, and can be cut again."""
+    with catalog.transaction():
+        prints.forget_cut(catalog, change.new_sha256)
+        if file := files.at(catalog, change.path):
+            files.remove(catalog, file.id)
+            pictures.release(catalog, [file.picture_id])
 
 
 def _trash_again(catalog: Catalog, entry: TrashEntry) -> str | None:

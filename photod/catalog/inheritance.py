@@ -7,6 +7,7 @@ from photod.catalog.database import Catalog, Values
 
 # The tables that hold what was said of one picture, in a column `picture_id`.
 _OF_ONE_PICTURE = ("user_rotations", "user_tags", "user_dates", "annotations", "event_pins")
+OF_A_SHEET = ("user_dates", "annotations", "event_pins")  # those that the prints cut from it inherit
 # The tables whose rows are inherited, with the columns that name a picture.
 INHERITED = {**dict.fromkeys([*_OF_ONE_PICTURE, "chosen_keepers"], ("picture_id",)), "verdicts": ("a", "b")}
 
@@ -28,6 +29,13 @@ def pass_on(catalog: Catalog, source: int, target: int, turn: int) -> None:
     # With the newest action, so that undoing one can reach what it led to.
     sql = "insert or replace into inheritances select ?, ?, ?, id from actions order by id desc limit 1"
     catalog.run(sql, [source, target, turn])
+
+
+def pass_on_to_print(catalog: Catalog, sheet: int, cut_print: int) -> None:
+    """Give a print the date, the notes and the event of the sheet that it was cut from."""
+    for table in OF_A_SHEET:
+        for row in _rows(catalog, table, sheet):
+            catalog.insert(table, as_inherited(table, row, sheet, cut_print, 0), "ignore")
 
 
 def _passing(catalog: Catalog, source: int, target: int) -> Iterator[tuple[str, Values]]:

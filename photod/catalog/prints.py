@@ -54,6 +54,10 @@ def note_cut(catalog: Catalog, sheet_id: int, number: int, sha256: str) -> None:
     catalog.run("insert or replace into cut_prints values (?, ?, ?)", [sheet_id, number, sha256])
 
 
+def forget_cut(catalog: Catalog, sha256: str) -> None:
+    catalog.run("delete from cut_prints where sha256 = ?", [sha256])
+
+
 def cut_numbers(catalog: Catalog, sheet_id: int) -> set[int]:
     """The prints that were cut from a sheet or from a copy of it, whatever became of them since."""
     sql = "select number from cut_prints where sheet_id in (select value from json_each(?))"

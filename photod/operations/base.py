@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from photod.operations.reporting import Report
     from photod.operations.rotating import ProposedRotations
     from photod.operations.scanning import Indexed, Relocated, Scanned
+    from photod.operations.sheets import SplitPlan
     from photod.operations.status import Status
     from photod.operations.tagging import Boxes, Tagged
     from photod.operations.training import Trained
@@ -80,6 +81,12 @@ class BaseLibrary:
 
         library = None if into is None else real_path(into)
         return plan_import(self.catalog, self.config, real_paths(sources), library, progress)
+
+    def plan_split(self, scans: Paths, *, to: AnyPath | None = None, progress: Progress = silent) -> SplitPlan:
+        """Find the prints on the sheets among these files and folders. `Library.split` writes them."""
+        from photod.operations.sheets import plan_split
+
+        return plan_split(self.catalog, self.config, scans, to, progress)
 
     def copy_inbox(self) -> bool:
         """Copy what is new in the config's inboxes into its library. False if a later try may get more."""

@@ -11,6 +11,7 @@ from PIL.Image import Image
 from photod.catalog.database import Catalog
 from photod.catalog.pairs import Better
 from photod.config import Config
+from photod.duplicates import sheets
 from photod.duplicates.drawing import draw_comparison
 from photod.duplicates.pair import Comparison
 from photod.duplicates.uncatalogued import read_for_comparison
@@ -29,6 +30,7 @@ class Compared:
     b: Path
     _comparison: Comparison = field(repr=False)
     _is_swapped: bool = field(repr=False)  # pairs are compared in the order of their hashes
+    _by_prints: bool = field(repr=False)  # the alignment is then of two prints, and not of the files
 
     @property
     def verdict(self) -> Verdict:
@@ -45,7 +47,7 @@ class Compared:
 
         Places are fractions of each picture's width and height, from the top left, as an ordinary viewer shows it.
         """
-        if (alignment := self._comparison.alignment) is None:
+        if (alignment := self._comparison.alignment) is None or self._by_prints:
             return None
         matrix = np.linalg.inv(_to_pixels(alignment.sizes[1])) @ alignment.matrix @ _to_pixels(alignment.sizes[0])
         if self.verdict.change == "mirrored":
@@ -64,7 +66,9 @@ def compare(catalog: Catalog | None, config: Config, a: AnyPath, b: AnyPath) -> 
             pictures.append(read_for_comparison(path, worker.backend, worker.model))
         except UnreadablePhoto as error:
             raise PhotodError(f"{path} could not be read: {error}") from error
-    return Compared(Path(a), Path(b), worker.judge.examine(*pictures), pictures[0].sha256 > pictures[1].sha256)
+    comparison = sheets.examine(worker.judge, *pictures)
+    by_prints = any(each.prints for each in pictures) and comparison.verdict.kind not in ("exact", "copy")
+    return Compared(Path(a), Path(b), comparison, pictures[0].sha256 > pictures[1].sha256, by_prints)
 
 
 def _to_pixels(size: tuple[int, int]) -> NDArray[np.float64]:

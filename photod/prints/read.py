@@ -23,8 +23,8 @@ def read_prints(path: Path, photo: Photo) -> dict[Outline, Pixels]:
 
 
 def print_hash(sheet_sha256: str, outline: Outline) -> str:
-    """What stands for a content hash, for a print that has no file."""
-    return hashlib.sha256(f"{sheet_sha256} {outline}".encode()).hexdigest()
+    """What stands for a content hash, for a print that has no file. It sorts as its sheet's does."""
+    return sheet_sha256[:32] + hashlib.sha256(f"{sheet_sha256} {outline}".encode()).hexdigest()[32:]
 
 
 def print_preview(previews: Previews, sha256: str, path: Path, outline: Outline) -> Pixels:

@@ -13,7 +13,9 @@ from photod.prints.rectangles import CARELESS_SKEW
 
 MOST_ELONGATED_PART = 1.65  # prints run from square to 9 by 14; the halves above and below a horizon are longer
 LEEWAY = 0.03  # of the row's length, by which a seam may miss the place that makes equal parts
-LEAST_SEAM = 0.75  # of its length that shows a step
+LEAST_SEAM = 0.6  # of its length that shows a step
+LEAST_SEAM_IN_A_PRINTS_SHAPE = 0.93
+PRINTS_SHAPE = (1.38, 1.6)  # 13 by 18 to 10 by 15, which two such prints side by side do not have
 LEAST_UNLIKENESS = 18  # levels between its two sides, which are alike beside a pole
 LEAST_VARIETY = 8  # levels along each side of it; a sky or a sea beside a horizon has less
 _TILTS = (0, -0.006, 0.006, -0.012, 0.012)
@@ -35,13 +37,14 @@ def _divide(pixels: Pixels, outline: Outline) -> list[Outline]:
     if abs(outline.skew) > CARELESS_SKEW and long < MOST_ELONGATED_PART * short:
         return [outline]
     straight = outline.cut(pixels)
+    least = LEAST_SEAM_IN_A_PRINTS_SHAPE if PRINTS_SHAPE[0] < long / short < PRINTS_SHAPE[1] else LEAST_SEAM
     for axis, (length, breadth) in enumerate([(outline.width, outline.height), (outline.height, outline.width)]):
         row = np.ascontiguousarray(straight.swapaxes(0, 1)) if axis else straight
         for count in (2, 3, 4):
             short, long = sorted((length / count, breadth))
             if short < SHORTEST_SIDE or long > MOST_ELONGATED_PART * short:
                 continue
-            seams = [seam for n in range(1, count) if (seam := _seam_near(row, n / count))]
+            seams = [seam for n in range(1, count) if (seam := _seam_near(row, n / count, least))]
             if len(seams) == count - 1:
                 starts, ends = [0, *(end for _, end in seams)], [*(start for start, _ in seams), 1]
                 parts = (_part(outline, axis, start, end) for start, end in zip(starts, ends, strict=True))
@@ -56,12 +59,12 @@ def _part(outline: Outline, axis: int, start: float, end: float) -> Outline:
     return replace(outline, x=float(x), y=float(y), width=float(size[0]), height=float(size[1]))
 
 
-def _seam_near(row: Pixels, place: float) -> tuple[float, float] | None:
+def _seam_near(row: Pixels, place: float, least: float) -> tuple[float, float] | None:
     """Where an upright seam starts and ends, as shares of the row's width."""
     height, width = row.shape[:2]
     half = int(LEEWAY * width) + 10
     left = round(place * width) - half
-    best, found, border = LEAST_SEAM, None, border_colour(row)
+    best, found, border = least, None, border_colour(row)
     for tilt in _TILTS:
         shear = np.array([[1, tilt, left - tilt * height / 2], [0, 1, 0]])
         strip = cv2.warpAffine(row, shear, (2 * half, height), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
