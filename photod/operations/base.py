@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from photod.catalog.database import Catalog, open_catalog
 from photod.config import Config, load_config
+from photod.errors import PhotodError
 from photod.operations.arguments import AnyPath, EventName, Paths, real_path, real_paths, scope_of
 from photod.pipeline.analysers import adopt_analysers
 from photod.progress import Progress, silent
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from photod.operations.status import Status
     from photod.operations.tagging import Boxes, Tagged
     from photod.operations.training import Trained
+    from photod.operations.viewing import CataloguedFile, Timeline
     from photod.organize.annotations import Annotation
     from photod.pipeline.ingest import Pipeline
     from photod.pipeline.retraining import Retrained
@@ -143,6 +145,36 @@ class BaseLibrary:
         from photod.operations.previews import preview
 
         return preview(self.catalog, self.config, photo, regions)
+
+    def full_size(self, photo: AnyPath) -> Image:
+        """A photo upright and in sRGB, with all its pixels."""
+        from photod.operations.viewing import full_size
+
+        return full_size(self.catalog, photo)
+
+    def alignment(self, photo: AnyPath, onto: AnyPath) -> list[list[float]] | None:
+        """The 3 x 3 matrix that lays one upright photo on another, in fractions of their sides, if there is one."""
+        from photod.operations.viewing import alignment
+
+        return alignment(self.catalog, self.config, photo, onto)
+
+    def find_file(self, file: int | AnyPath, *, unchanged: bool = False) -> CataloguedFile | None:
+        """A catalogued file by its id or path. With `unchanged`, it is an error if the disk now has something else."""
+        from photod.operations.viewing import find_file
+
+        return find_file(self.catalog, file, unchanged)
+
+    def file(self, file: int | AnyPath, *, unchanged: bool = False) -> CataloguedFile:
+        """As `find_file`, but one that is not in the catalog is an error."""
+        if found := self.find_file(file, unchanged=unchanged):
+            return found
+        raise PhotodError(f"the catalog has no file {file}")
+
+    def timeline(self, *, until: str | None = None, offset: int = 0, limit: int = 30) -> Timeline:
+        """Some of the events, the newest first. It stays quick however many there are."""
+        from photod.operations.viewing import timeline
+
+        return timeline(self.catalog, scope_of(until=until), offset, limit)
 
     def search(
         self, *words: str, like: AnyPath | None = None, by: str | None = None, limit: int | None = None, **filters: Any
@@ -287,6 +319,12 @@ class BaseLibrary:
         from photod.operations.tagging import teach
 
         return teach(self.catalog, self.config, name, photos, refused, boxes, progress, words)
+
+    def tag_names(self) -> list[str]:
+        """Every tag that some photo has."""
+        from photod.catalog.search import tag_names
+
+        return tag_names(self.catalog)
 
     def taught_tags(self) -> list[Taught]:
         """The tags that have been taught."""
