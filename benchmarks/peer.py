@@ -2,7 +2,7 @@
 
     python -m benchmarks.peer FOLDER... [--rounds N]
 
-The peer is Czkawka's search for similar images (`pip install czkawka`). Czkawka cannot read HEIC, so for a folder
+The peer is Czkawka's search for similar images (`pip install czkawka`). For a folder
 that is mostly HEIC the peer is a bare decode of those files by pillow-heif. Each run starts with an empty catalog and
 empty caches, but for the converted model.
 """

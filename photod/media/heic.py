@@ -16,7 +16,7 @@ from PIL import Image
 
 from photod.errors import UnreadablePhoto
 from photod.media.heif_items import Item, ItemTable
-from photod.media.limits import CUT_SHORT, FIRST_LOOK_SIDE, MAX_PIXELS, check_pixels
+from photod.media.limits import CUT_SHORT, PREVIEW_SIDE, MAX_PIXELS, check_pixels
 from photod.media.pixels import Pixels
 from photod.media.video.frames import EXACT_AREA
 
@@ -42,7 +42,7 @@ def reduced(file: IO[bytes], image: Image.Image, side: int) -> Image.Image | Non
         return None
     tiles.check_whole()
     size, enough = image.size, int(side * _THUMBNAIL_SHARE)
-    if side <= FIRST_LOOK_SIDE and len(tiles.coded) > 1:
+    if side <= PREVIEW_SIDE and len(tiles.coded) > 1:
         image.draft(None, (size[0] * enough // max(size), size[1] * enough // max(size)))
     try:
         if image.size != size and tiles.agree_with(np.asarray(image)):

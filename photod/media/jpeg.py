@@ -18,7 +18,7 @@ from photod.media.colour import to_srgb
 from photod.media.describe import Found
 from photod.media.exif import Exif
 from photod.media.jpeg_previews import stand_ins
-from photod.media.limits import CUT_SHORT, FIRST_LOOK_SIDE, check_pixels
+from photod.media.limits import CUT_SHORT, PREVIEW_SIDE, check_pixels
 from photod.media.pixels import Pixels, displayed_size, render, shrink, turn, turn_image
 from photod.media.segments import APP0, APP1, APP13, END, MAGIC, OTHER_VIEW, PREVIEW, Segments
 
@@ -36,7 +36,7 @@ def read(data: bytes, side: int) -> tuple[Found, Pixels]:
     if any(picture.kind == OTHER_VIEW and picture.start < len(data) < picture.end for picture in pictures):
         raise UnreadablePhoto(CUT_SHORT)
     found = _find(segments)
-    pixels = _from_preview(segments, found, side) if side <= FIRST_LOOK_SIDE else None
+    pixels = _from_preview(segments, found, side) if side <= PREVIEW_SIDE else None
     if pixels is None:
         pixels = decode(segments, side)
     return found, turn(pixels, found.exif.orientation)
@@ -140,8 +140,8 @@ def _from_preview(segments: Segments, found: Found, side: int) -> Pixels | None:
 
 
 def _enough(side: int) -> int:
-    """A first look can do with a little less, which spares the many 8 MP photos a larger decode and a resize."""
-    return side * 7 // 8 if side <= FIRST_LOOK_SIDE else side
+    """A preview can do with a little less, which spares the many 8 MP photos a larger decode and a resize."""
+    return side * 7 // 8 if side <= PREVIEW_SIDE else side
 
 
 def _scale_for(longest: int, side: int) -> int:

@@ -1,6 +1,6 @@
-"""The previews that cameras embed in a JPEG, and the checks that let one stand in for the picture at a first look.
+"""The previews that cameras embed in a JPEG, and the checks that let one stand in for the picture in analysis.
 
-Decoding a photo means reading every code of its data, however small the result. A preview takes a tenth of the time.
+Decoding a photo means reading every code of its data, however small the result. A preview takes a third of the time.
 """
 
 import re

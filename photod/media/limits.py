@@ -3,7 +3,7 @@
 from photod.errors import UnreadablePhoto
 
 MAX_BYTES = 2 * 2**30
-FIRST_LOOK_SIDE = 640  # up to this an embedded preview will do; a closer look must see the picture, and any damage
+PREVIEW_SIDE = 640  # up to this an embedded preview will do; a larger read must see the picture, and any damage
 MAX_PIXELS = 300_000_000
 MAX_PAGES = 10_000  # counting stops here
 MAX_XMP_BYTES = 8 * 2**20

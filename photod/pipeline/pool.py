@@ -26,6 +26,7 @@ _WORKER_ENVIRONMENT = {
     # Or glibc would hand each photo's buffers back to the kernel, and take page faults for the next one's.
     "MALLOC_MMAP_THRESHOLD_": str(2**24),
     "MALLOC_TRIM_THRESHOLD_": str(2**25),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # huge pages, for the network's weights and for large scans
 }
 
 
@@ -157,7 +158,7 @@ def _start() -> _Process:
             [sys.executable, "-P", "-m", "photod.pipeline.serve", str(theirs.fileno())],
             stdin=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
-            env=os.environ | _WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=_WORKER_ENVIRONMENT | os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             process_group=0,  # out of reach of the terminal's Ctrl-C, which is the parent's to act on
         )
     return _Process(process, ours)

@@ -22,7 +22,7 @@ def cat():
     return phone_file()
 
 
-def test_a_first_look_takes_the_thumbnail_and_a_closer_one_the_picture(tmp_path, cat):
+def test_a_small_read_takes_the_thumbnail_and_a_large_one_the_picture(tmp_path, cat):
     path = written(tmp_path, cat, "a.heic")
     first, closer = read_photo(path), read_photo(path, 1000)
     assert first.metadata == closer.metadata

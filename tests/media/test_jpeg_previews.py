@@ -38,7 +38,7 @@ def whole(request):
     return phone_file(**request.param)
 
 
-def test_a_cameras_large_thumbnail_serves_a_first_look_only(tmp_path, whole):
+def test_a_cameras_large_thumbnail_serves_a_small_read_only(tmp_path, whole):
     assert uses_preview(tmp_path, whole)
     assert uses_preview(tmp_path, whole + b"a maker's trailer")
     assert not uses_preview(tmp_path, whole, side=700)
