@@ -16,7 +16,7 @@ from PIL import Image
 
 from photod.errors import UnreadablePhoto
 from photod.media.heif_items import Item, ItemTable
-from photod.media.limits import CUT_SHORT, PREVIEW_SIDE, MAX_PIXELS, check_pixels
+from photod.media.limits import CUT_SHORT, MAX_PIXELS, PREVIEW_SIDE, check_pixels
 from photod.media.pixels import Pixels
 from photod.media.video.frames import EXACT_AREA
 

@@ -1,7 +1,6 @@
 """One photo's facts, as they are printed."""
 
 from datetime import timedelta
-from math import ceil
 from typing import Any
 
 from photod.text import file_size
@@ -43,7 +42,7 @@ def facts(photo: dict[str, Any]) -> list[tuple[str, object]]:
         ("path", photo["path"]),
         ("status", photo["status"]),
         ("file", f"{photo['format']}, {photo['width']} x {photo['height']}, {file_size(photo['size'])}"),
-        ("length", None if photo["duration"] is None else str(timedelta(seconds=ceil(photo["duration"])))),
+        ("length", None if photo["duration"] is None else str(timedelta(seconds=round(photo["duration"])))),
         ("sha256", photo["sha256"]),
         ("taken", photo["taken_at"]),
         ("date", None if photo["date"] == photo["taken_at"] else date),
