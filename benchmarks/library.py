@@ -87,7 +87,7 @@ def _perturbed(seed: PictureRecord, number: int, rng: np.random.Generator) -> Pi
     fingerprint = np.frombuffer(seed.fingerprint, np.uint8).copy()
     codes = fingerprint[: sum(CODE_BYTES)]
     codes ^= np.packbits(rng.random(8 * len(codes)) < 0.25)
-    when = datetime(1970, 1, 1, 9) + timedelta(days=number // OUTING, seconds=90 * (number % OUTING))
+    when = datetime(1945, 1, 1, 9) + timedelta(days=number // OUTING, seconds=90 * (number % OUTING))
     return replace(
         seed,
         sha256=hashlib.sha256(str(number).encode()).hexdigest(),

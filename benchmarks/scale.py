@@ -71,6 +71,8 @@ def timings(catalog: Path, home: Path, count: int) -> Iterator[tuple[str, float]
         shutil.copy(path, home / "spare")
     yield "check, 10 photos", timed("check", home / "spare")
     yield "export, 10 photos", timed("export", home / "exported", *photos[:10], runs=1)
+    yield "import, 10 photos", timed("import", home / "spare", "--into", home / "new", "--yes")
+    yield "split", timed("split", home / "new", "--yes")
     timed("scan", home / "spare", runs=1)
     yield "trash --copies, 10 photos", timed("trash", "--copies", "--yes", "--under", home / "spare", runs=1)
     timed("undo", runs=1)
@@ -81,31 +83,41 @@ def timings(catalog: Path, home: Path, count: int) -> Iterator[tuple[str, float]
         yield "scan, nothing changed", timed("scan", home / "library")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     for name in ("photos", "camera", "scratch"):
         parser.add_argument(name, type=lambda text: Path(text).resolve())
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
-    arguments = parser.parse_args()
-    (empty := arguments.scratch / "empty").mkdir(parents=True, exist_ok=True)
-    columns = []
+    return parser.parse_args()
+
+
+def catalogs(arguments: argparse.Namespace) -> Iterator[tuple[int, Path]]:
     for count in arguments.sizes:
-        home = arguments.scratch / str(count)
-        catalog = filled_catalog(arguments.photos, home / "catalog.db", count, count <= LARGEST_ON_DISK)
-        _, baseline, _ = ingestion(arguments.camera, empty / "catalog.db", empty)
-        start, each, peak = ingestion(arguments.camera, catalog, home)
-        column = {
-            "catalog, bytes a photo": f"{catalog.stat().st_size / count:.0f}",
-            "scan, peak MB of all processes": f"{peak:.0f}",
-            "scan, ms a new photo": f"{each:.1f}",
-            "the same, against an empty catalog": f"{each / baseline:.2f}",
-            "scan, one new photo": f"{start:.2f}",
-        }
-        columns.append(column | {f"`{name}`": f"{value:.2f}" for name, value in timings(catalog, home, count)})
-    print("| |", " | ".join(f"{count:,}" for count in arguments.sizes), "|")
+        path = arguments.scratch / str(count) / "catalog.db"
+        yield count, filled_catalog(arguments.photos, path, count, count <= LARGEST_ON_DISK)
+
+
+def print_table(columns: dict[int, dict[str, str]]) -> None:
+    print("| |", " | ".join(f"{count:,}" for count in columns), "|")
     print("|---" * (len(columns) + 1) + "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column.get(name, "") for column in columns), "|")
+    for name in next(iter(columns.values())):
+        print(f"| {name} |", " | ".join(column.get(name, "") for column in columns.values()), "|")
+
+
+def main() -> None:
+    arguments, columns = parse_arguments(__doc__), {}
+    (empty := arguments.scratch / "empty").mkdir(parents=True, exist_ok=True)
+    _, baseline, _ = ingestion(arguments.camera, empty / "catalog.db", empty)
+    for count, catalog in catalogs(arguments):
+        start, each, peak = ingestion(arguments.camera, catalog, catalog.parent)
+        columns[count] = {
+            "catalog, bytes a photo": f"{catalog.stat().st_size / count:.0f}",
+            "`scan`, peak MB of all processes": f"{peak:.0f}",
+            "`scan`, ms a new photo": f"{each:.1f}",
+            "the same, against an empty catalog": f"{each / baseline:.2f}",
+            "`scan`, one new photo": f"{start:.2f} s",
+        } | {f"`{name}`": f"{value:.2f} s" for name, value in timings(catalog, catalog.parent, count)}
+    print_table(columns)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 
 from docs.reference import page
+from photod import Library
+from photod.cli import photod
 from photod.config import Config, load_config
+from tests.photos import photo, save
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -72,3 +75,24 @@ def test_quick_commands_load_nothing_heavy(library, words):
 def test_the_shell_completes_commands():
     env = {**os.environ, "_PHOTOD_COMPLETE": "bash_complete", "COMP_WORDS": "photod rel", "COMP_CWORD": "1"}
     assert subprocess.run([sys.executable, "-m", "photod"], env=env, capture_output=True).stdout == b"plain,relocate\n"
+
+
+def test_the_examples_of_the_python_page_run(tmp_path):
+    save("cat", tmp_path / "card/DCIM/IMG_1.JPG", taken_at="2024:05:01 09:00:00")
+    save(photo("cat").reduce(2), tmp_path / "card/DCIM/small.JPG", quality=80)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    (tmp_path / "examples.py").write_text("\n".join(examples))
+    env = {**os.environ, "XDG_DATA_HOME": str(tmp_path)}
+    done = subprocess.run([sys.executable, "examples.py"], cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.stderr == ""
+    for printed in ("2 files filed", "2024-05/IMG_1.JPG 2024-05-01T09:00:00", "['IMG_1.JPG', 'small.JPG']", "someday"):
+        assert printed in done.stdout
+
+
+def test_the_python_page_has_every_command_and_every_method():
+    rows = re.findall(r"^\| (`.*?) \| (.*) \|$", (ROOT / "docs/python.md").read_text(), re.MULTILINE)
+    commands, methods = (set(re.findall(r"`(\w+)`", " ".join(column))) for column in zip(*rows, strict=True))
+    assert commands == set(photod.list_commands(None))
+    public = {name for name in dir(Library) if not name.startswith("_")} - {"open"}
+    assert methods - {"since", "until", "without"} == public
+    assert all(getattr(Library, name).__doc__ for name in public)
