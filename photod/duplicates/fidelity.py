@@ -60,7 +60,8 @@ class Claim:
     @property
     def copy_bears_its_steps(self) -> bool:
         """Whether the copy still shows the source's JPEG rounding, so must have been made from it."""
-        return (self.back.on_steps or 0) >= ON_STEPS
+        # Lying on the steps of one also brings the other a little nearer to its own.
+        return (self.back.on_steps or 0) >= max(ON_STEPS, (self.forth.on_steps or 0) / 2)
 
     @property
     def has_strays(self) -> bool:

@@ -6,6 +6,7 @@ falls outside some of them. A lossless file is the same with steps of zero.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from math import ceil, floor, hypot, sqrt
 
 import cv2
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from photod.duplicates.resamplers import LANCZOS_REACH, RESAMPLERS, Box, Resampler
+from photod.duplicates.resamplers import LANCZOS_REACH, RESAMPLERS, Box, Resampler, averaged
 from photod.features.description import Floats
 from photod.media.native import NativePicture
 
@@ -109,20 +110,27 @@ def _resampled(
 ) -> tuple[Resampler, list[Floats]]:
     """The source's patches by the usual resampler that fits best, and then with the filter that fits best."""
     side = wanted.shape[1] + 2 * MARGIN
-    across, down = source.size[0] / target.size[0], source.size[1] / target.size[1]
-    pieces = [
-        _piece(source, (x - MARGIN) * across, (y - MARGIN) * down, side * across, side * down, side) for x, y in corners
-    ]
     inner = np.s_[:, MARGIN:-MARGIN, MARGIN:-MARGIN]
+    sparse = 4 if len({x for x, _ in corners}) % 2 else 5  # a stride that visits every column of patches
 
-    def patches(resampler: Resampler, stride: int) -> Floats:
-        return np.array([resampler(piece, box, (side, side)) for piece, box in pieces[::stride]]).clip(0, 255)
+    @cache
+    def piece(x: int, y: int, across: float, down: float) -> tuple[Floats, Box]:
+        return _piece(source, (x - MARGIN) * across, (y - MARGIN) * down, side * across, side * down, side)
 
-    def misfit(resampler: Resampler) -> float:
-        return _measure(_blocks(wanted[::4]), _blocks(patches(resampler, 4)[inner]), target.steps).unexplained
+    def patches(resampler: Resampler, scale: tuple[float, float], stride: int) -> Floats:
+        return np.array([resampler(*piece(*at, *scale), (side, side)) for at in corners[::stride]]).clip(0, 255)
 
-    best = min(RESAMPLERS, key=misfit)
-    plain = patches(best, 1)
+    def misfit(way: tuple[Resampler, tuple[float, float]]) -> float:
+        return _measure(_blocks(wanted[::sparse]), _blocks(patches(*way, sparse)[inner]), target.steps).unexplained
+
+    scale = source.size[0] / target.size[0], source.size[1] / target.size[1]
+    ways = [(resampler, scale) for resampler in RESAMPLERS]
+    # A decoder that shrinks by a whole factor does not stretch the picture to make its sides come out even.
+    factor = round(scale[0])
+    if factor > 1 and all(abs(old / factor - new) < 1 for old, new in zip(source.size, target.size, strict=True)):
+        ways.append((averaged, (factor, factor)))
+    best, scale = min(ways, key=misfit)
+    plain = patches(best, scale, 1)
     # The fitted filter makes up for sharpening, or a shift by part of a pixel.
     centre = plain[inner].ravel()
     slopes = sliding_window_view(plain, (2 * MARGIN + 1,) * 2, axis=(1, 2)).reshape(wanted.size, -1) - centre[:, None]

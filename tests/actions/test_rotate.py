@@ -1,8 +1,13 @@
+import os
+from datetime import datetime
+
 import numpy as np
+import pillow_heif
 import pytest
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from photod.actions import xmp_writer
+from photod.media.read import read_image
 from photod.media.xmp import read_sidecar
 from tests.actions.helpers import copy, exiftool, interrupted, needs_exiftool, on_disk
 from tests.media.files import dng
@@ -110,3 +115,27 @@ def test_exiftool_reads_the_new_tag_and_finds_no_fault(library):
     before = exiftool(path, *tags)
     library.run("rotate", path, "270", "--apply", "--yes")
     assert exiftool(path, *tags) == before | {"Orientation": 8}
+
+
+def test_heif_and_avif_are_turned_in_the_container_whatever_their_exif_says(library):
+    pillow_heif.register_heif_opener()
+    small = photo("coffee").resize((300, 200))
+    for name, orientation in {"plain.heic": 1, "mirrored.heic": 5, "plain.avif": 1, "mirrored.avif": 2}.items():
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = orientation
+        small.save(library.folder / name, exif=exif.tobytes())
+    tag = b"\x01\x12\0\x03\0\0\0\x01\0"
+    data = (library.folder / "plain.heic").read_bytes()
+    assert tag + b"\x01" in data
+    (library.folder / "disputed.heic").write_bytes(data.replace(tag + b"\x01", tag + b"\x06"))
+    os.utime(library.folder / "plain.heic", (0, datetime(2400, 1, 1).timestamp()))
+    library.scan()
+    before, shown = on_disk(library), {path: np.asarray(read_image(path)) for path in library.folder.glob("[!.]*")}
+    for path in shown:
+        library.run("rotate", path, "90")
+        library.run("rotate", path, "--apply", "--yes")
+        assert np.array_equal(read_image(path), np.rot90(shown[path], -1))
+    assert on_disk(library).keys() == before.keys()
+    while library.json("undo", "--list"):
+        library.run("undo")
+    assert on_disk(library) == before
