@@ -16,7 +16,7 @@ EMPTY = ("trash", "--empty", "--yes")
 def small(library):
     library.configure("workers = 1")
     save("cat", library.folder / "phone" / "cat.jpg")
-    return save(photo("cat").reduce(2), library.folder / "album" / "cat.jpg")
+    return save(photo("cat").resize((300, 200)), library.folder / "album" / "cat.jpg")
 
 
 def _trash_by_hand(library):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.actions.helpers import copy, exiftool, interrupted, needs_exiftool, on_disk
 from tests.media.additions import packet
-from tests.photos import photo, save
+from tests.photos import exif, photo, save
 
 RECORD = {
     "title": "cat.jpg",
@@ -22,7 +22,7 @@ MERGE = ("trash", "--copies", "--merge", "--yes")
 def keeper(library):
     """Takeout has a smaller copy of it, with a record."""
     library.configure("workers = 1")
-    save(photo("cat").reduce(2), library.folder / "Takeout" / "cat.jpg")
+    save(photo("cat").resize((300, 200)), library.folder / "Takeout" / "cat.jpg")
     (library.folder / "Takeout" / "cat.jpg.json").write_text(json.dumps(RECORD))
     return save("cat", library.folder / "cat.jpg")
 
@@ -47,7 +47,9 @@ def test_a_takeout_folds_into_the_library_and_undo_reverses_both_halves(library,
 def test_other_programs_read_the_merged_facts_beside_what_the_sidecar_had(library, keeper):
     sidecar = keeper.with_suffix(".xmp")
     sidecar.write_bytes(packet("<dc:subject><rdf:Bag><rdf:li>pets</rdf:li></rdf:Bag></dc:subject>", 'new:Own="1"'))
-    small = save(photo("cat").reduce(2), library.folder / "old" / "a.jpg", camera="Q1")
+    small, tags = library.folder / "small.jpg", exif(camera="Q1")
+    tags[0x0131] = "GIMP"  # so that it is not the camera's own file
+    photo("cat").resize((300, 200)).save(small, quality=92, exif=tags)
     small.with_suffix(".xmp").write_bytes(packet("<dc:subject><rdf:Bag><rdf:li>tabby</rdf:li></rdf:Bag></dc:subject>"))
     library.scan()
     library.run(*MERGE)
