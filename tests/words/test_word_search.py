@@ -157,7 +157,7 @@ def test_the_towers_agree_with_the_original(indexed):
     tower = PictureTower(SiglipFiles.in_cache())
     with np.load(Path(__file__).with_name("reference.npz")) as reference:
         for name in ("cat", "pagoda"):
-            assert tower.embed(np.asarray(photo(name).resize((224, 224), Image.BOX))) @ reference[name] > 0.98
+            assert tower.embed(np.asarray(photo(name).resize((448, 448)))) @ reference[name] > 0.98
         assert embed("Zwei  Hunde am Strand") @ reference["sentence"] > 0.998
 
 

@@ -20,6 +20,7 @@ MOST_LABELLED = 300  # of each kind
 NEAREST, OTHERS = 500, 700  # photos of the library that take part: the likest, and some of the rest
 SAME_MOMENT = 0.93  # a cosine. A burst counts once, or it would be its own only company.
 NEIGHBOURS, COMPANY = 10, 2  # a photo is blended with its nearest, which together weigh this much
+MOST_GAIN = 0.28  # of likeness by blending. In a small library, a photo's nearest may be nothing like it.
 LONE_LIKENESS = 0.6  # the cosine taken as usual where one example has no other to be compared with
 CORE = 0.85  # the likeness at which a photo joins the examples
 BOUNDARY, LEEWAY = 0.73, 0.1
@@ -116,10 +117,10 @@ def _judged(points: Array, given: Array, power: int, coherences: tuple[float, fl
 
 def _by_cluster(points: Array, given: Array, power: int) -> tuple[Array, Array, float]:
     """As `_judged`, by the cluster that the examples lie in."""
-    blended = _blended(points)
-    core = (_likeness(blended, given, given > 0, power)[0] > CORE) & (given == 0)
+    blended, most = _blended(points), _likeness(points, given, given > 0, power)[0] + MOST_GAIN
+    core = (np.minimum(_likeness(blended, given, given > 0, power)[0], most) > CORE) & (given == 0)
     core[np.flatnonzero(core)[MOST_LABELLED:]] = False
-    likeness, _ = _likeness(blended, given, core | (given > 0), power)
+    likeness = np.minimum(_likeness(blended, given, core | (given > 0), power)[0], most)
     # Where unrelated photos often come out alike, as with weak features, less can be claimed.
     chance = _chance(_likeness(points, given.clip(0), given > 0, 1)[0][given == 0])
     slope, boundary = min(SLOPE, 1 / chance), max(_boundary(likeness[given == 0]), 0.5 + SCARCITY * chance)
