@@ -10,6 +10,7 @@ import numpy as np
 from photod.features.description import Floats
 from photod.features.word_embedding import WIDTH
 from photod.learn.codebook import Array
+from photod.learn.head import Prediction
 from photod.media.metadata import Metadata
 
 # Light values: a sunny day is 15, an overcast one 12, a lit street 3 to 8. Each term runs from 0 to 1 over its range.
@@ -56,12 +57,13 @@ class Calibration:
     before: Array  # (..., 2 + EXPOSURE_TERMS): the weights of `terms`
     after: Array  # the same, beside the second opinion
     opinion: Array  # (..., WIDTH): the second opinion's log-odds are the embedding times this
+    bar: Array  # (...): the log-odds at which the tag is given before indexing; 0 or less
 
     @classmethod
     def neutral(cls) -> Self:
         """Leaves a head's log-odds as they are."""
         weights = np.eye(2 + EXPOSURE_TERMS, dtype=np.float32)[0]
-        return cls(weights, weights, np.zeros(WIDTH, np.float32))
+        return cls(weights, weights, np.zeros(WIDTH, np.float32), np.zeros((), np.float32))
 
     def hears_opinion(self, evidence: Evidence) -> Array:
         """(..., n)"""
@@ -75,6 +77,14 @@ class Calibration:
             return before, before
         opinion = self.opinion.astype(float) @ evidence.embeddings.T
         return before, np.where(self.hears_opinion(evidence), after + opinion, before)
+
+
+@dataclass(frozen=True, eq=False)
+class CalibratedPrediction(Prediction):
+    bar: Array  # (..., n): where this is below 0, the second class needs no more log-odds than this
+
+    def decisions(self, confidence: float | Array = 0.5) -> Array:
+        return np.where((self.bar < 0) & (self.log_odds > self.bar) & ~self.outlier, 1, super().decisions(confidence))
 
 
 def terms(own: Array, exposures: Array) -> Array:

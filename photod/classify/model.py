@@ -10,14 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from photod.classify.calibration import Calibration, Evidence
+from photod.classify.calibration import CalibratedPrediction, Calibration, Evidence
 from photod.classify.orientation import Orienter, layout_of
 from photod.classify.tags import HEADS, NOT_PHOTOS, TAGS, confidences
 from photod.errors import PhotodError
 from photod.features.description import GRID, REGIONS, Description, Floats
 from photod.features.signature import Signature, features_from
 from photod.learn.codebook import Array
-from photod.learn.head import Head, Prediction
+from photod.learn.head import Head
 from photod.learn.records import from_arrays, picked, stacked, to_arrays
 
 FOLDER = Path(__file__).with_name("heads")
@@ -79,7 +79,7 @@ class Model:
             found += [{tag: value for tag, value in zip(TAGS, row, strict=True) if value} for row in rows]
         return found
 
-    def predict(self, features: Array, evidence: Evidence) -> Prediction:
+    def predict(self, features: Array, evidence: Evidence) -> CalibratedPrediction:
         """The calibrated prediction of all HEADS.
 
         What retraining has added to a head's log-odds is added to the final ones in full. Where that has changed the
@@ -90,12 +90,14 @@ class Model:
         unretrained = original.judge(features).log_odds if original else prediction.log_odds
         learned = prediction.log_odds - unretrained
         alone, together = self.calibration.log_odds(unretrained, evidence)
-        taught = ((alone + learned > 0) != (alone > 0)) & ((alone - together) * learned > 0)
-        log_odds = np.where(taught, alone, together) + learned
-        # A head's own doubts do not bind the second opinion.
-        unaided = taught | ~self.calibration.hears_opinion(evidence)
+        bar = self.calibration.bar[:, None]
+        answer = alone + learned > bar
+        defended = (answer != (alone > bar)) & (answer != (together + learned > 0))
+        unaided = defended | ~self.calibration.hears_opinion(evidence)
+        log_odds = np.where(unaided, alone, together) + learned
         scores = np.stack([np.zeros_like(log_odds), log_odds], axis=-2)
-        return Prediction(scores, prediction.outlier & unaided, prediction.caution * unaided)
+        # A head's own doubts do not bind the second opinion.
+        return CalibratedPrediction(scores, prediction.outlier & unaided, prediction.caution * unaided, bar * unaided)
 
     def is_photo(self, signature: Signature) -> bool:
         """False for a page, a screen or a blank frame."""

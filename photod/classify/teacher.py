@@ -43,7 +43,7 @@ PROMPTS = {
 }
 ANY_PHOTO = "a photo"
 # The labels may bend the classifier only a little, or it would learn the look of their few sources.
-FREEDOM, WORDS_EMPHASIS = 0.001, 30
+FREEDOM, WORDS_EMPHASIS = 0.001, 12
 
 
 def prompt_directions(embed: Callable[[str], Floats]) -> dict[str, Floats]:

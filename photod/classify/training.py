@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from photod.classify.calibration import Calibration, terms
 from photod.classify.model import Model, cell_features
 from photod.classify.orientation import Orienter, orientation_features
 from photod.classify.samples import Samples
-from photod.classify.tags import HEADS, LABELLED, ORIENTATION
+from photod.classify.tags import CHOICES, HEADS, LABELLED, ORIENTATION
 from photod.classify.teacher import fit_opinion
 from photod.classify.training_pictures import Treatment
 from photod.features.basis import shipped_basis
@@ -26,6 +27,10 @@ FEWEST = 8  # photos in each class, to train a head
 CELLS = 12_000
 CUE_BAGS = 3
 TEACHER_SURE = 0.9  # the chance at which the teacher's answer fills an empty label
+TAUGHT_WEIGHT = 0.3  # of such a label in calibration, where it would otherwise confirm the teacher's own boundary
+ALBUM_WEIGHT = 5  # of an album's photo in calibration: a household's are like those, not like a data set's
+# Until the second opinion has spoken, a tag is given from this chance on: the heads alone miss more than they invent.
+FIRST_CHANCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -124,15 +129,18 @@ def fit_scene_head(
     if not opinion and not exposures.any():
         return head, Calibration.neutral()
 
-    # Calibrated on the photos as they came, in their own proportions.
+    # Calibrated on the photos as they came, with no evening of the classes.
     known = labels[samples.is_original] >= 0
     inputs = terms(unseen.log_odds[samples.is_original[labels >= 0]], exposures[known])
     truth = labels[samples.is_original][known]
-    before = _logistic(inputs, truth)
+    in_album = np.bincount(originals.group)[originals.group] > 1
+    trust = (np.where(originals.label(name) >= 0, 1, TAUGHT_WEIGHT) * np.where(in_album, ALBUM_WEIGHT, 1))[known]
+    before = _logistic(inputs, truth, trust)
     if not opinion:
         return head, replace(Calibration.neutral(), before=before, after=before)
-    after = _logistic(np.c_[inputs, opinion[1][known]], truth)
-    return head, Calibration(before, after[:-1], after[-1] * opinion[0])
+    after = _logistic(np.c_[inputs, opinion[1][known]], truth, trust)
+    bar = np.array(0 if name in CHOICES else logit(FIRST_CHANCE), np.float32)
+    return head, Calibration(before, after[:-1], after[-1] * opinion[0], bar)
 
 
 def _scene_task(name: str, samples: Samples, labels: Array, weights: Array, backend_name: str) -> Task:
@@ -156,13 +164,13 @@ def _taught(name: str, samples: Samples, labels: Array, inputs: Array) -> Array:
     return np.where((labels < 0) & (samples.is_original | varied), by_photo, labels)
 
 
-def _logistic(inputs: Array, labels: Array) -> Floats:
-    """The weights of a logistic regression. The penalty keeps them finite where the classes do not overlap."""
+def _logistic(inputs: Array, labels: Array, weights: Array | None = None) -> Floats:
+    """The coefficients of `terms` and of any further inputs. A penalty keeps them finite where classes lie apart."""
     constant = np.ptp(inputs, axis=0) == 0
-    model = LogisticRegression(max_iter=300, solver="newton-cholesky").fit(inputs[:, ~constant], labels)
-    weights = np.zeros(inputs.shape[1], np.float32)
-    weights[~constant], weights[1] = model.coef_[0], model.intercept_[0]
-    return weights
+    model = LogisticRegression(max_iter=300, solver="newton-cholesky").fit(inputs[:, ~constant], labels, weights)
+    found = np.zeros(inputs.shape[1], np.float32)
+    found[~constant], found[1] = model.coef_[0], model.intercept_[0]
+    return found
 
 
 def cell_task(name: str, samples: Samples) -> Task | None:

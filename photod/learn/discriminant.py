@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.utils.extmath import randomized_svd
 
 from photod.learn.codebook import Array
@@ -57,11 +56,19 @@ def cross_validated_scores(
 ) -> tuple[Projection, Array]:
     """The mean of `linear_scores` over folds, and the samples' (n, dimensions) scores by fits without their group."""
     placed, fits = np.zeros((len(labels), labels.max()), np.float32), []
-    for seen, unseen in StratifiedGroupKFold(FOLDS).split(features, labels, groups):
+    for unseen in _folds(labels, groups) == np.arange(FOLDS)[:, None]:
+        seen = ~unseen
         fits.append(linear_scores(features[seen], labels[seen], weights[seen], freedom))
         placed[unseen] = fits[-1](features[unseen]).T
     every = stacked(fits)
     return Projection(every.matrix.mean(axis=0), every.offset.mean(axis=0)), placed
+
+
+def _folds(labels: Array, groups: Array) -> Array:
+    """Deal the groups out in order of how much of each class they hold. StratifiedGroupKFold outlasts the fits."""
+    group = np.unique(groups, return_inverse=True)[1]
+    counts = [np.bincount(group, labels == label) for label in np.argsort(-np.bincount(labels))]
+    return np.lexsort(counts).argsort()[group] % FOLDS
 
 
 def fit_projection(

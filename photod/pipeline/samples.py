@@ -62,7 +62,8 @@ def _tagged(catalog: Catalog, model: Model) -> dict[str, list[Sample]]:
     if not batch.picture_ids:
         return {}
     features = features_from([summary for summary, _ in batch.features])
-    shifts = model.predict(features, evidence_of(catalog, batch)).log_odds - model.scenes.judge(features).log_odds
+    final = model.predict(features, evidence_of(catalog, batch))
+    shifts = final.log_odds - final.bar - model.scenes.judge(features).log_odds
     rows = {picture_id: row for row, picture_id in enumerate(batch.picture_ids)}
     found: dict[tuple[str, int], list[Sample]] = defaultdict(list)
     for picture_id in filter(rows.__contains__, said):

@@ -104,7 +104,7 @@ def test_tags_never_contradict_the_hierarchy(model, upright, first, second, shar
     (tags,) = model.tags([Signature.of(*blend)])
     assert "indoor" not in tags or not {"outdoor", *OUTDOOR_ONLY} & set(tags)
     assert len({"manmade", "natural"} & set(tags)) <= ("outdoor" in tags)
-    assert all(0.4 < confidence <= 1 for confidence in tags.values())
+    assert all(0.3 <= confidence <= 1 for confidence in tags.values())
 
 
 def test_a_correction_moves_one_head_without_the_training_photos(model, upright):

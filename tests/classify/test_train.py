@@ -1,9 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from photod.classify.labels import read_labels
 from photod.classify.model import Model
+from photod.classify.samples import samples_of
+from photod.classify.tags import HEADS
+from photod.classify.training import train
 from photod.errors import PhotodError
 from photod.features.backends import open_backend
 from photod.features.description import turned
@@ -88,3 +93,19 @@ def test_a_bad_labels_file_is_refused_with_the_cause(folder, text, message):
     (folder / "labels.csv").write_text(text)
     with pytest.raises(PhotodError, match=message):
         read_labels(folder)
+
+
+def test_the_teacher_decides_for_photos_that_have_no_label(folder):
+    lines = [f"{number}.jpg,{number % 2 if number < 20 else ''}" for number in range(36)]
+    (folder / "labels.csv").write_text("\n".join(["file,sea", *lines]))
+    samples = samples_of(read_labels(folder), open_backend("classic", None))
+    # To the teacher, the unlabelled cups of coffee look like the labelled cats, and the cats like the cups.
+    rng, sea = np.random.default_rng(0), (samples.photo + (samples.photo >= 20)) % 2
+    prompt = np.eye(768, dtype=np.float32)[0]
+    embeddings = np.outer(sea, prompt) + rng.normal(0, 0.01, (len(sea), 768)).astype(np.float32)
+    samples = replace(samples, embedding=np.fromiter(embeddings, object))
+    model, trained, _ = train("classic", samples, {"sea": prompt}, ["sea"])
+    originals = samples[samples.is_original]
+    found = model.predict(originals.features(), originals.evidence()).log_odds[HEADS.index("sea")]
+    assert trained == ["sea"]
+    assert ((found > 0) == sea[samples.is_original]).all()

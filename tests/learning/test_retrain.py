@@ -23,7 +23,8 @@ from tests.photos import photo, save
 
 def with_night(model, odds):
     head = model.head("night")
-    return model.with_head("night", replace(head, priors=head.priors + np.float32([0, odds])))
+    scenes = model.with_head("night", replace(head, priors=head.priors + np.float32([0, odds]))).scenes
+    return Model(model.backend_name, model.orientation, scenes, model.cells)
 
 
 @pytest.fixture
