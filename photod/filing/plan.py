@@ -186,4 +186,5 @@ class _Planner:
         metadata = None
         with suppress(UnreadablePhoto):  # it is filed all the same
             metadata = read_metadata(path)
-        return *(date_of_file(path, metadata, self._finder) or (None, None)), metadata
+        dated = date_of_file(path, metadata, self._finder)
+        return (dated.date, dated.source, metadata) if dated else (None, None, metadata)

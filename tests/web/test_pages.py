@@ -79,6 +79,9 @@ def test_the_review_takes_the_terminals_keys(home, page):
 def test_zoom_is_in_step_to_the_files_own_pixels_and_the_blink_is_aligned(page):
     page.goto("duplicates")
     press(page, "s")
+    page.locator(".card", has_text="coffee.jpg").focus()
+    press(page, "k")
+    page.locator(".card:not(.keeper)").focus()
     page.set_viewport_size({"width": 900, "height": 500})
     keeper, other = page.locator(".keeper img"), page.locator(".card:not(.keeper) img").first
     press(page, "z")
