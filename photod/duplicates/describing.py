@@ -25,7 +25,12 @@ def features_of_photo(
     """`rotation` is the user's. A sheet with several prints has the tags of them all, and is never turned unasked."""
     of_prints, records = [], []
     for outline, pixels in prints.items():
-        analysis = analyse(pixels, None, backend, model, rotation if len(prints) == 1 else None, any_way_up=True)
+        if len(prints) == 1:  # an orientation tag says that someone has set it upright
+            analysis = analyse(
+                pixels, photo.metadata, backend, model, rotation, any_way_up=not photo.metadata.camera_oriented
+            )
+        else:
+            analysis = analyse(pixels, None, backend, model, any_way_up=True)
         signature, code = analysis.signature, fingerprint(pixels, analysis.signature)
         of_prints.append(analysis)
         records.append(

@@ -18,15 +18,18 @@ PLAIN = 7  # the most levels by which neighbouring pixels of a lid or a page dif
 LEAST_SHARE = 0.01  # of the frame: the gaps between prints that fill the glass
 MOST_SHADING = 30  # levels between a page's usual colour and its stains or the shade at its binding
 SHORTEST_STRAIGHT = 0.06  # of the long side
-LEAST_SQUARE_LENGTH = 0.25  # in long sides: two sides of a small print
-LEAST_SQUARE_SHARE = 0.4  # of the boundary; the rest is captions, photo corners and white skies
+# The length and the share of a boundary that must be square. The rest is captions, photo corners and white skies.
+LEAST_SQUARE = (0.25, 0.4)
+CLEAR_SQUARE = (0.35, 0.55)  # for the quick test
+LEAST_SQUARE_ON_BARE_LID = (0.18, 0.15)  # where one white sky may be most of the boundary
+BARE = 0.65  # of the frame
 SURE_SQUARE_SHARE = 0.85  # for a second background, such as the lid round a page
-NARROWEST_PAGE = 13  # pixels; a print's border is narrower
-CLEAR_SQUARE_SHARE = 0.55  # these two are for the quick test
-CLEAR_SQUARE_LENGTH = 0.35
+NARROWEST_PAGE = 21  # pixels; a print's border is narrower
 _QUICK_SIDE = 360
 _RIM = np.array([0.015, 0.06, 0.11])  # how far in it is sampled: past the edge of the glass, and a page's margin
 _RIM_SAMPLES = 160
+_SAME_ON_RIM = 12  # levels
+_LIGHT = 175  # level of a white lid or a cream page
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,12 @@ def has_background(pixels: Pixels) -> bool:
         return False
     while max(pixels.shape) > _QUICK_SIDE:
         pixels = np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5), np.uint8)
-    return any(
-        each.square_share > CLEAR_SQUARE_SHARE and each.square_length > CLEAR_SQUARE_LENGTH and not _is_frame(each.mask)
-        for each in _backgrounds(pixels, 3)
-    )
+    return any(_is_square(each, CLEAR_SQUARE) and not _is_frame(each.mask) for each in _backgrounds(pixels, 3))
+
+
+def _is_square(background: Background, least: tuple[float, float]) -> bool:
+    length, share = LEAST_SQUARE_ON_BARE_LID if background.mask.mean() > BARE else least
+    return background.square_length > length and background.square_share > share
 
 
 def _is_frame(mask: Mask) -> bool:
@@ -62,7 +67,7 @@ def _is_frame(mask: Mask) -> bool:
 
 
 def _has_plain_rim(pixels: Pixels) -> bool:
-    """Whether one plain colour comes near all four sides of the frame, or a white one fills most of three."""
+    """Whether one plain colour comes near all four sides of the frame, or a light one fills most of three."""
     rows, columns = ([round(length * share) for share in (*_RIM, *(1 - _RIM))] for length in pixels.shape[:2])
     strips = [pixels[rows], pixels[:, columns].swapaxes(0, 1)]
     rim = np.concatenate([cv2.resize(each, (_RIM_SAMPLES, len(rows))) for each in strips])
@@ -73,10 +78,12 @@ def _has_plain_rim(pixels: Pixels) -> bool:
     differences = cv2.absdiff(
         rim.reshape(1, -1, 3).repeat(len(colours), axis=0), colours[:, None].repeat(plain.size, axis=1)
     )
-    alike = (_largest_channel(differences) <= 12) & plain.ravel()
-    shares = np.sort(alike.reshape(len(colours), 4, len(_RIM), -1).mean(axis=3).max(axis=2), axis=1)
-    all_round = (shares[:, 0] > 0.012) & ((shares[:, 2] > 0.3) | (colours.min(axis=1) > 200))
-    return bool((all_round | ((shares[:, 1] > 0.15) & (shares[:, 3] > 0.6) & (colours.min(axis=1) > 170))).any())
+    alike = (_largest_channel(differences) <= _SAME_ON_RIM) & plain.ravel()
+    # For each colour, its share of each side, from the side with the least to that with the most.
+    least, second, third, most = np.sort(alike.reshape(len(colours), 4, len(_RIM), -1).mean(axis=3).max(axis=2)).T
+    is_light = colours.min(axis=1) > _LIGHT
+    all_round = (least > 2 / _RIM_SAMPLES) & (is_light | (third > 0.3))  # a light gap between prints is enough
+    return bool((all_round | (is_light & (second > 0.15) & (most > 0.6))).any())
 
 
 def find_background(pixels: Pixels) -> Background | None:
@@ -84,12 +91,12 @@ def find_background(pixels: Pixels) -> Background | None:
     found = list(_backgrounds(pixels, 5))
     if not found:
         return None
-    main = max(found, key=lambda each: each.square_length * each.square_share**2 * each.mask.mean() ** 0.5)
+    main = max(found, key=lambda each: each.square_length * each.square_share**2 * each.mask.mean())
     mask, brush = main.mask.copy(), np.ones((NARROWEST_PAGE, NARROWEST_PAGE), np.uint8)
     for other in found:
         if other is not main and (other.square_share > SURE_SQUARE_SHARE or _is_lid(other)):
             wide = cv2.morphologyEx(other.mask, cv2.MORPH_OPEN, brush)
-            if wide.sum() > 0.6 * other.mask.sum():
+            if wide.sum() > 0.5 * other.mask.sum():
                 mask |= other.mask & np.asarray(cv2.dilate(wide, brush), np.uint8)
     return replace(main, mask=mask)
 
@@ -122,9 +129,8 @@ def _backgrounds(pixels: Pixels, most: int) -> Iterator[Background]:
         mask = (distance <= tolerance) | (region & (distance <= min(3 * tolerance, MOST_SHADING)))
         mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), np.uint8)
         tried |= mask
-        length, share = _square_boundary(mask)
-        if length > LEAST_SQUARE_LENGTH and share > LEAST_SQUARE_SHARE:
-            yield Background(mask, colour, tolerance, length, share)
+        if _is_square(background := Background(mask, colour, tolerance, *_square_boundary(mask)), LEAST_SQUARE):
+            yield background
 
 
 def _largest_channel(pixels: cv2.typing.MatLike) -> NDArray[np.uint8]:
@@ -140,8 +146,9 @@ def _square_boundary(mask: Mask) -> tuple[float, float]:
     if not large:
         return 0, 0
     hull = cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.concatenate(large)), 1)
-    within = cv2.erode(hull, np.ones((5, 5), np.uint8), borderValue=0)
-    polygons = [cv2.approxPolyDP(each, long_side / 200, True)[:, 0] for each in large]
+    leeway = long_side / 200
+    within = cv2.erode(hull, np.ones((3, 3), np.uint8), iterations=int(leeway) + 2, borderValue=0)
+    polygons = [cv2.approxPolyDP(each, leeway, True)[:, 0] for each in large]
     starts, ends = np.concatenate(polygons), np.concatenate([np.roll(each, -1, axis=0) for each in polygons])
     x, y = ((starts + ends) // 2).T
     steps = (ends - starts)[within[y, x] > 0] / long_side

@@ -65,4 +65,5 @@ def _paper_shares(side: Pixels) -> NDArray[np.float64] | None:
 def _width(shares: NDArray[np.float64]) -> int | None:
     """Up to the first row that is mostly picture. None if there is none, or the paper fades into it."""
     end = int((shares < 0.5).argmax())
-    return end if end and shares[max(end - 3, 0)] > 0.75 else None
+    is_sharp = shares[max(end - 3, 0)] > 0.75 and shares[end : end + 2].min() < 0.3
+    return end if end and is_sharp else None

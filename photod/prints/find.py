@@ -7,11 +7,12 @@ from photod.media.metadata import Metadata
 from photod.media.pixels import Pixels
 from photod.prints.background import find_background, has_background
 from photod.prints.borders import without_border
+from photod.prints.choosing import best_set
 from photod.prints.fitting import fit_outline
 from photod.prints.lines import find_lines
 from photod.prints.lookalikes import is_lookalike, is_stray, shows_a_picture
 from photod.prints.outline import Outline
-from photod.prints.rectangles import best_set, find_rectangles
+from photod.prints.rectangles import find_rectangles
 from photod.prints.seams import divided
 
 SIDE = 640  # the long side at which prints are looked for: about 2 pixels to a millimetre of A4
@@ -19,7 +20,7 @@ SIDE = 640  # the long side at which prints are looked for: about 2 pixels to a 
 
 def may_be_scan(metadata: Metadata) -> bool:
     """False for what a camera made, so that its files cost nothing."""
-    from_camera = metadata.camera_oriented or metadata.exposure_time or metadata.format == "RAW"
+    from_camera = (metadata.camera and metadata.camera_oriented) or metadata.exposure_time or metadata.format == "RAW"
     scanned = not from_camera or metadata.scanned_at is not None
     return scanned and metadata.duration is None and not metadata.has_alpha
 
@@ -32,7 +33,7 @@ def may_be_sheet(pixels: Pixels) -> bool:
 
 
 def find_prints(sheet: Pixels) -> list[Outline]:
-    """The prints in reading order. None if the picture is not a sheet."""
+    """The prints in reading order. Empty if the picture is not a sheet."""
     scale = SIDE / max(sheet.shape[:2])
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     pixels = np.asarray(cv2.resize(sheet, None, fx=scale, fy=scale, interpolation=method), np.uint8)

@@ -12,7 +12,7 @@ from photod.prints.rectangles import Rectangle
 
 LEAST_PICTURE = 0.06  # of a print that differs from its usual colour; typed text on a back is less
 LEAST_EDGE = 0.86  # of the prints' outlines
-LEAST_FREE = 0.45  # of them, with background outside; the rest touches other prints
+LEAST_FREE = 0.35  # of them, with background outside; the rest touches other prints
 LEAST_FREE_ALONE = 0.83
 LONG_PRINT = 2.2  # a panorama; only a clear outline is believed beyond it
 MOST_CLUTTER = 0.55  # of what lies round the prints: captions, a binding, the desk beside an album

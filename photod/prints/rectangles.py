@@ -1,4 +1,4 @@
-"""The rectangles that four lines make, and the set of them that explains a sheet best."""
+"""The rectangles that four lines make, each with a score for how much it is like a print."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,12 +13,9 @@ from photod.prints.outline import Coordinates
 
 OUT_OF_SQUARE = np.sin(np.radians(1.6))  # what the lines of one print are allowed; perspective gives more
 MOST_ELONGATED = 4.2  # a photo booth's strip
-MOST_OVERLAP = 0.15  # of the smaller of two prints
 MOST_TRIED = 60_000  # bounds the time that a brick wall or a table takes
 MOST_CANDIDATES = 300
 MOST_BACKGROUND = 0.9  # inside a print; one with more is blank
-CARELESS_SKEW = 1.2  # degrees; prints that lie more askew were not lined up with each other
-_CELLS = 128
 
 # What one pixel of a side counts for. An edge against the background counts 1. One against another picture counts
 # next to nothing, or a horizon would halve its print.
@@ -40,7 +37,6 @@ class Rectangle:
     edges: Coordinates  # (4,): the share of each side that lies on an edge
     free: Coordinates  # (4,): the share that lies on an edge with background outside it
     in_frame: Coordinates  # (4,): the share that is on the glass
-
     background: float  # the share of its inside that looks like the background
 
     @property
@@ -64,15 +60,6 @@ class Rectangle:
     @cached_property
     def area(self) -> float:
         return cv2.contourArea(self.corners.astype(np.float32))
-
-
-def _shared_areas(rectangles: list[Rectangle], long_side: int) -> Coordinates:
-    """(rectangles, rectangles): the share of the first that the second covers."""
-    cells = np.zeros((len(rectangles), _CELLS, _CELLS), np.float32)
-    for drawn, each in zip(cells, rectangles, strict=True):
-        cv2.fillConvexPoly(drawn, ((each.corners * _CELLS / long_side - 0.5) * 16).astype(np.int32), 1, shift=4)
-    flat = cells.reshape(len(rectangles), _CELLS**2)
-    return (flat @ flat.T / flat.sum(axis=1, keepdims=True).clip(1)).astype(float)
 
 
 def _points_inside(corners: Coordinates, across: int) -> Coordinates:
@@ -120,7 +107,7 @@ def find_rectangles(lines: Lines, background: Mask) -> list[Rectangle]:
     inside[order] = background[y.clip(0, background.shape[0] - 1), x.clip(0, background.shape[1] - 1)].mean(axis=0)
     scores *= (1 - inside**2 / 2) * seen**2
     areas = lengths[order, 0] * lengths[order, 1] / background.size
-    order = order[inside[order] < np.where(areas > 0.7, 0.25, MOST_BACKGROUND)]
+    order = order[inside[order] < np.where(areas > 0.7, 0.25, MOST_BACKGROUND)]  # or it is the glass's edge
     # The cleanest come first, so that the many unions of a dozen prints do not crowd out the prints.
     order = order[np.argsort(-scores[order] / lengths[order].sum(axis=1) ** 0.8, kind="stable")]
     extents = np.concatenate([corners.min(axis=1), corners.max(axis=1), lengths.min(axis=1, keepdims=True)], axis=1)
@@ -173,52 +160,3 @@ def _quadruples(
         pair, bottom = np.nonzero(of_three < 2)
         quads = np.column_stack([np.full(len(pair), top), sides[right[pair]], bottoms[bottom], sides[left[pair]]])
         yield quads[of_three[pair, bottom] + faults(quads[:, 2], quads[:, 1], quads[:, 3]) < 2]
-
-
-def best_set(candidates: list[Rectangle], long_side: int) -> list[Rectangle]:
-    """Rectangles that hardly overlap, of a high total score: the best first, unless what it displaces is worth more."""
-    shared = _shared_areas(candidates, long_side)
-    # A rectangle with much background and a clean print inside it is a page or a mount.
-    clean = np.array([each.free.min() > 0.8 and each.background < 0.3 for each in candidates], bool)
-    airy = np.array([each.background > 0.25 for each in candidates], bool)
-    kept = np.flatnonzero(~(airy & ((shared.T > 0.95) & (shared < 0.5) & clean).any(axis=1)))
-    if not len(kept):
-        return []
-    candidates, clash = [candidates[n] for n in kept], (np.maximum(shared, shared.T) > MOST_OVERLAP)[kept][:, kept]
-    scores = np.array([each.score for each in candidates])
-    lengths = np.sqrt([each.area for each in candidates])
-
-    def completed(chosen: list[int], order: np.ndarray) -> list[int]:
-        chosen, open_ = list(chosen), ~clash[chosen].any(axis=0)
-        while open_.any():
-            chosen.append(order[open_[order].argmax()])
-            open_ &= ~clash[chosen[-1]]
-        return chosen
-
-    orders = np.argsort(-scores), np.argsort(-scores / lengths)
-    chosen = max((completed([], order) for order in orders), key=lambda each: scores[each].sum())
-    improved = True
-    while improved:
-        improved = False
-        for newcomer in range(len(candidates)):
-            for order in orders:
-                trial = completed([newcomer, *(n for n in chosen if not clash[newcomer, n])], order)
-                if scores[trial].sum() > scores[chosen].sum() + 1e-3:
-                    chosen, improved = trial, True
-    # A dark band across a night scene looks like a gap, but two prints so askew would not be flush.
-    for whole in orders[0].tolist():
-        parts = [n for n in chosen if clash[whole, n]]
-        if (
-            len(parts) == 2
-            and candidates[whole].skew > CARELESS_SKEW
-            and _spans(candidates[whole], *(candidates[n] for n in parts))
-        ):
-            chosen = [whole, *(n for n in chosen if n not in parts)]
-    return [candidates[n] for n in chosen]
-
-
-def _spans(whole: Rectangle, first: Rectangle, second: Rectangle) -> bool:
-    """Whether a rectangle of a print's shape has its corners from two others."""
-    distances = np.linalg.norm(whole.corners[:, None] - np.concatenate([first.corners, second.corners]), axis=2)
-    ragged = min(first.free.min(), second.free.min()) < 0.85
-    return bool(ragged and distances.min(axis=1).max() < 2 and whole.edges.min() > 0.7 and whole.elongation < 1.8)

@@ -7,14 +7,15 @@ import numpy as np
 
 from photod.media.pixels import Pixels
 from photod.prints.borders import border_colour, has_colour
+from photod.prints.choosing import CARELESS_SKEW
 from photod.prints.lines import SHORTEST_SIDE
 from photod.prints.outline import Outline
-from photod.prints.rectangles import CARELESS_SKEW
 
 MOST_ELONGATED_PART = 1.65  # prints run from square to 9 by 14; the halves above and below a horizon are longer
 LEEWAY = 0.03  # of the row's length, by which a seam may miss the place that makes equal parts
-LEAST_SEAM = 0.6  # of its length that shows a step
-LEAST_SEAM_IN_A_PRINTS_SHAPE = 0.93
+LEAST_SEAM = 0.65  # of its length that shows a step
+LEAST_UNLIKELY_SEAM = 0.95  # where the whole has a print's shape, or is small for two
+LEAST_ROW = 0.36  # of the sheet's long side: two prints of 6 by 9 on A4
 PRINTS_SHAPE = (1.38, 1.6)  # 13 by 18 to 10 by 15, which two such prints side by side do not have
 LEAST_UNLIKENESS = 18  # levels between its two sides, which are alike beside a pole
 LEAST_VARIETY = 8  # levels along each side of it; a sky or a sea beside a horizon has less
@@ -37,7 +38,8 @@ def _divide(pixels: Pixels, outline: Outline) -> list[Outline]:
     if abs(outline.skew) > CARELESS_SKEW and long < MOST_ELONGATED_PART * short:
         return [outline]
     straight = outline.cut(pixels)
-    least = LEAST_SEAM_IN_A_PRINTS_SHAPE if PRINTS_SHAPE[0] < long / short < PRINTS_SHAPE[1] else LEAST_SEAM
+    unlikely = PRINTS_SHAPE[0] < long / short < PRINTS_SHAPE[1] or long < LEAST_ROW
+    least = LEAST_UNLIKELY_SEAM if unlikely else LEAST_SEAM
     for axis, (length, breadth) in enumerate([(outline.width, outline.height), (outline.height, outline.width)]):
         row = np.ascontiguousarray(straight.swapaxes(0, 1)) if axis else straight
         for count in (2, 3, 4):
