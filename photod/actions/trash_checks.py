@@ -187,6 +187,8 @@ class TrashChecker:
         catalog = self._catalog
         if not self.is_within_reach(keeper.path, member.path):
             yield "the keeper is on another file system, in a folder that is not preferred"
+        if self.finder.is_clip(member.path):  # its still has come since it was catalogued
+            yield f"it is the video of {self.finder.owners(member.path)[0].name}"
         twins = (files.at(catalog, one.path) for one in going if one.role in (Role.RAW, Role.TWIN))
         if any(twin and verdicts.are_kept_apart(catalog, twin.picture_id, twin.picture_id) for twin in twins):
             yield "you chose to keep a file that belongs with it"

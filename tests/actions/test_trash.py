@@ -118,6 +118,8 @@ def test_a_spare_that_holds_something_more_is_held_back_with_the_reason(library)
     small.save(folder / "hdr.jpg", "MPO", quality=92, save_all=True, append_images=[small.convert("L")])
     small.save(folder / "pages.tif", save_all=True, append_images=[photo("rocket")])
     (folder / "motion.jpg").write_bytes(save(small, folder / "motion.jpg").read_bytes() + b"\0\0\0\x18ftypmp42....")
+    for suffix in (".wav", ".aae"):  # which make it the keeper
+        keeper.with_suffix(suffix).write_text("its own")
     library.scan()
     before = on_disk(library)
     lines = library.run("trash", "--copies", "--yes").stdout.splitlines()

@@ -76,7 +76,10 @@ class PartReader:
         parse = {Role.XMP: _sidecar_parts, Role.TAKEOUT: takeout_parts}.get(companion.role)
         parts = self._read(path, parse) if parse else None
         if parts is None or any(not part.key for part in parts):
-            return [] if _version(path)[:1] == (0,) else [replace(self._whole(path, name), personal=True)]
+            # A clip is the same under any suffix, and inside a motion photo. Other files open only under their own.
+            whole = self._whole(path, name)
+            value = whole.value if companion.role == Role.CLIP else (path.suffix.lower(), whole.value)
+            return [] if _version(path)[:1] == (0,) else [replace(whole, value=value, personal=True)]
         return [replace(part, name=f"{part.name} in {name}") for part in parts]
 
     def _attributes(self, path: Path) -> Iterator[Part]:

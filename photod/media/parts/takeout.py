@@ -1,6 +1,7 @@
 """The parts of one of Google Takeout's JSON records."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -53,7 +54,7 @@ def _field_parts(key: str, value: Any) -> Iterator[Part]:
     elif key in ("geoData", "geoDataExif"):
         if fix := position(float(value.get("latitude", 0)), float(value.get("longitude", 0))):
             yield fact(Fact.POSITION, fix)
-            if altitude := float(value.get("altitude", 0)):
+            if (altitude := float(value.get("altitude", 0))) and math.isfinite(altitude):
                 yield fact(Fact.ALTITUDE, altitude)
     elif key == "description":
         yield from text_parts(Fact.CAPTION, value)
