@@ -2,6 +2,8 @@
 
 const STEP = 1.5;
 const MOST_MAGNIFIED = 4; // screen pixels to one of the file's
+const MOST_SHARPENED = 4; // panes; with more, each is no larger than its preview
+const SHARPEN_AFTER_MS = 250;
 let current;
 
 class Viewer {
@@ -14,13 +16,20 @@ class Viewer {
       const factors = { in: () => STEP, out: () => 1 / STEP, own: () => (this.view.zoom > 1 ? 0 : this.ownZoom()) };
       button.onclick = () => this.zoomBy(factors[button.dataset.zoom]());
     }
-    for (const image of document.querySelectorAll(".pane [data-eager]")) loadFull(image);
+    // Previews come first, so that someone who goes quickly from group to group never waits.
+    const sharpen = () => current === this && this.panes.forEach((pane) => loadFull(pane.querySelector("img")));
+    if (this.panes.length <= MOST_SHARPENED) setTimeout(sharpen, this.panes.length > 1 ? SHARPEN_AFTER_MS : 0);
+  }
+
+  // Side by side and whole, each shot shows its own framing.
+  alignmentOf(image) {
+    return this.view.zoom > 1 || image.closest(".blinking") ? this.alignments.get(image) : undefined;
   }
 
   // The picture whose frame a pane shows: the keeper's once its own is aligned with that.
   frameOf(pane) {
     const own = pane.querySelector("img");
-    const { width, height } = (this.alignments.has(own) ? document.querySelector(".keeper img") : own).dataset;
+    const { width, height } = (this.alignmentOf(own) ? document.querySelector(".keeper img") : own).dataset;
     const fit = Math.min(pane.clientWidth / width, pane.clientHeight / height);
     return { fit, width: width * fit * this.view.zoom, height: height * fit * this.view.zoom };
   }
@@ -55,7 +64,7 @@ class Viewer {
         .scale(width, height);
       pane.classList.toggle("zoomed", view.zoom > 1);
       for (const image of pane.querySelectorAll("img")) {
-        const [[a, b, c], [d, e, f], [g, h, i]] = this.alignments.get(image) ?? [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+        const [[a, b, c], [d, e, f], [g, h, i]] = this.alignmentOf(image) ?? [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
         const aligned = new DOMMatrix([a, d, 0, g, b, e, 0, h, 0, 0, 1, 0, c, f, 0, i]);
         const size = image.dataset;
         const transform = onScreen.multiply(aligned).scale(1 / size.width, 1 / size.height);
