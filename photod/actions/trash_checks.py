@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from photod.actions import trash_folders
@@ -18,7 +19,7 @@ from photod.duplicates.keeper import is_under
 from photod.duplicates.similar_groups import is_only_probable
 from photod.filing.digests import Digests
 from photod.media.companions import Companion, CompanionFinder, Role
-from photod.media.parts.part import Fact, Part, missing
+from photod.media.parts.part import IN_SIDECAR, Fact, Part, missing
 from photod.media.parts.reader import PartReader
 
 _MOST_NAMED = 5  # a camera's file can hold a hundred tags that a messenger's copy lacks
@@ -56,6 +57,9 @@ def named(names: Iterable[str], most: int = _MOST_NAMED) -> str:
     """The first few names, and how many more there are."""
     names = list(dict.fromkeys(names))
     shown = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"]
+    for place, (name, following) in enumerate(pairwise(list(shown))):  # a sidecar is named once, after its parts
+        if IN_SIDECAR in name and name.partition(IN_SIDECAR)[2] == following.partition(IN_SIDECAR)[2]:
+            shown[place] = name.partition(IN_SIDECAR)[0]
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
@@ -218,4 +222,4 @@ class TrashChecker:
 
 def _noun(part: Part) -> str:
     """`caption`, from `its caption in the sidecar a.xmp`."""
-    return part.name.partition(" in the ")[0].removeprefix("its ").removeprefix("the ")
+    return part.short_name.removeprefix("its ").removeprefix("the ")

@@ -71,7 +71,7 @@ def _trash_copies(library: Library, under: Path | None, merge: bool, yes: bool) 
     for candidate in plan.going:
         path = candidate.member.path
         if candidate.merge:
-            facts = named(part.name.partition(" in the ")[0] for part in candidate.merge.carried)
+            facts = named(part.short_name for part in candidate.merge.carried)
             list_reasons("merge", [(candidate.merge.sidecar, f"from {path}: {facts}")])
         list_reasons("trash", [(path, f"keeping {candidate.keeper.path}")])
         list_reasons("trash", [(companion.path, f"with {path.name}") for companion in candidate.companions])

@@ -111,6 +111,7 @@ def test_a_fact_is_the_same_in_any_field():
         ('exif:DateTimeOriginal="2024-05-01T10:00:00"', ["its date"]),
         ('exif:DateTimeOriginal="2024-05-01T09:00:00+02:00"', ["its date"]),
         ('exif:GPSLatitude="48,7N" exif:GPSLongitude="11,30E"', ["its GPS position"]),
+        ('exif:GPSLatitude="north" exif:GPSAltitude="high"', ["the XMP property GPSLatitude", "the tag GPSAltitude"]),
         ('exif:FNumber="28/10"', ["the tag FNumber"]),
     ],
 )

@@ -17,6 +17,7 @@ from photod.media.cameras import is_boilerplate
 from photod.media.exif import Exif
 from photod.media.values import iso_date, tidy
 
+IN_SIDECAR = " in the "  # in a part's name, before the sidecar's
 _SAME_PLACE = 2e-5  # degrees, about 2 m: programs round when they write a position again
 _TAKEOUT_DECIMALS = 4  # the fewest to which Takeout rounds one
 _SAME_ALTITUDE = 1.0  # metres
@@ -100,6 +101,11 @@ class Part:
     personal: bool = field(default=False, compare=False)  # it would be missed even if the keeper is another shot
     portable: bool = field(default=False, compare=False)  # an XMP sidecar can carry it, under `key`
 
+    @property
+    def short_name(self) -> str:
+        """Without the sidecar that it is in."""
+        return self.name.partition(IN_SIDECAR)[0]
+
 
 type Reader = Callable[[bytes], Iterator[Part]]
 
@@ -110,6 +116,11 @@ def fact(kind: Fact, value: Hashable) -> Part:
 
 # Any date of the keeper's will do in its place, and it is no date to write down.
 UPLOAD_TIME = Part(Fact.DATE, "", "its time of upload")
+
+
+def field_key(key: str) -> str:
+    """The key for a field that is compared as it stands: a fact's own is for values that photod has understood."""
+    return f"{key} in another form" if key in Fact else key
 
 
 def text_parts(kind: Fact, text: str | None) -> Iterator[Part]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from PIL.ExifTags import GPSTAGS, TAGS
 
-from photod.media.parts.part import Content, Fact, Part, comment_parts, fact, is_padding, text_parts
+from photod.media.parts.part import Content, Fact, Part, comment_parts, fact, field_key, is_padding, text_parts
 from photod.media.values import decoded, degrees, iso_date, position, tidy
 
 type TagValue = str | bytes | tuple[float, ...]
@@ -33,8 +33,9 @@ _WINDOWS_LISTS = {"XPKeywords": Fact.KEYWORD, "XPAuthor": Fact.AUTHOR}
 _FIRST_EXIF_TAG, _LAST_PLAIN_XMP_TAG = 0x829A, 0xA40C
 # XMP has these as structures, lists or parts of a date.
 _NOT_PLAIN_IN_XMP = ("Flash", "ISOSpeedRatings", "SubsecTimeOriginal", "SubsecTimeDigitized", "GPSDateStamp")
+_OF_THE_POSITION = ("GPSLatitude", "GPSLongitude", "GPSAltitude")  # fields only where they are malformed
 _PORTABLE = {name for tag, name in TAGS.items() if _FIRST_EXIF_TAG <= tag <= _LAST_PLAIN_XMP_TAG}
-_PORTABLE = (_PORTABLE | {*GPSTAGS.values(), "Make", "Model"}) - set(_NOT_PLAIN_IN_XMP)
+_PORTABLE = (_PORTABLE | {*GPSTAGS.values(), "Make", "Model"}) - {*_NOT_PLAIN_IN_XMP, *_OF_THE_POSITION}
 _GENERATED_ID = re.compile(r"[0-9a-f]{32}")  # as Google Photos and Picasa add to what they save
 _LONGEST_LIST = 16
 ORIENTATION = "tiff:Orientation"
@@ -70,7 +71,8 @@ def tag_parts(values: Mapping[str, TagValue]) -> Iterator[Part]:
 
 def _field(name: str, value: TagValue) -> Iterator[Part]:
     is_camera = name in ("Make", "Model")
-    key, shown = ("tiff:" if is_camera else "exif:") + name, "the camera's name" if is_camera else f"the tag {name}"
+    key = field_key(("tiff:" if is_camera else "exif:") + name)
+    shown = "the camera's name" if is_camera else f"the tag {name}"
     if isinstance(value, bytes) and len(value) > 1:
         if not is_padding(value):
             yield Part(key, Content.of(value), shown)

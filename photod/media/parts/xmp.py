@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from PIL.ExifTags import GPSTAGS, TAGS
 
 from photod.errors import UnreadablePhoto
-from photod.media.parts.part import Content, Fact, Part, fact, is_padding, or_whole, text_parts
+from photod.media.parts.part import Content, Fact, Part, fact, field_key, is_padding, or_whole, text_parts
 from photod.media.parts.tags import TagValue, tag_parts
 from photod.media.xmp import parse_coordinate, parse_packet
 
@@ -104,7 +104,8 @@ def _property_parts(key: str, value: _Value) -> Iterator[Part]:
         elif key != "xmpMM:History" or isinstance(item, str) or dict(item).get("ResourceEvent#:action") not in _SAVING:
             name = _EMBEDDED.get(key) or f"the XMP property {key.rpartition(':')[2]}"
             name += f" in {label[1:-1]}" if is_translation else ""
-            yield Part(key, (label, Content.of(repr(item).encode())), name, key in _FACTS or key == "GAudio:Data")
+            is_personal = key in _FACTS or key == "GAudio:Data"
+            yield Part(field_key(key), (label, Content.of(repr(item).encode())), name, is_personal)
             yield from _people(item)
 
 

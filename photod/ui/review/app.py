@@ -28,7 +28,7 @@ _MOST_CARDS, _NARROWEST_CARD = 4, 26
 _SETTLE = 0.1  # seconds left to the group on the screen, before work starts on the next
 _KEYS = (
     "[b]enter[/] accept  [b]m[/] merge  [b]1-9[/] keeper  [b]← →[/] move  [b]space[/] keep too  [b]a[/] keep all  "
-    "[b]n[/] not\xa0duplicates  [b]s[/] skip  [b]u[/] undo  [b]o[/] open  [b]?[/] help  [b]q[/] quit"
+    "[b]n[/] not\xa0duplicates  [b]s[/] skip  [b]u[/]\xa0undo  [b]o[/] open  [b]?[/] help  [b]q[/] quit"
 )
 
 
