@@ -1,6 +1,6 @@
 """Tags and orientation on real albums that were left out of all fitting: python -m benchmarks.scenes_albums FOLDER
 
-FOLDER is a labelled folder with an `album` column. The heads are trained once for each quarter of the albums.
+FOLDER is a labelled folder with an `album` column. The heads are trained again for each share left out.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from photod.classify.calibration import Evidence
 from photod.classify.labels import read_labels
 from photod.classify.orientation import CAMERA, SCANNED, UNSENSED
 from photod.classify.samples import Samples, samples_of
-from photod.classify.tags import ORIENTATION, SCENES
+from photod.classify.tags import NOT_PHOTOS, ORIENTATION, SCENES
 from photod.classify.teacher import PROMPTS, prompt_directions
 from photod.classify.training import train
 from photod.classify.validation import cascade, turn_scores
@@ -23,7 +23,7 @@ from photod.features.backends import open_backend
 from photod.features.siglip import PictureTower, TextTower
 from photod.features.weights import siglip_files
 
-FOLDS = 4
+TAG_FOLDS, TURN_FOLDS = 4, 2  # orientation takes longer to train
 BANDS = ((0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1))
 TOPLESS = ("food on a plate", "the ground seen from above", "a close-up of an object", "a close-up of plants")
 OTHER_SUBJECTS = ("people", "a landscape", "a building", "a street", "a room", "an animal", "a vehicle", "a sign")
@@ -38,16 +38,16 @@ class LeftOut:
     indexed: list[dict[str, float]]  # and after `index`
 
 
-def album_folds(samples, in_albums):
+def album_folds(samples, in_albums, count=TAG_FOLDS):
     """For each fold, which samples are left out."""
     groups = samples.group[in_albums & samples.is_original]
-    return [np.isin(samples.group, groups[own]) for _, own in GroupKFold(FOLDS).split(groups, groups=groups)]
+    return [np.isin(samples.group, groups[own]) for _, own in GroupKFold(count).split(groups, groups=groups)]
 
 
 def tags_left_out(samples, folds, prompts):
     order, scanned, indexed = [], [], []
     for fold in folds:
-        model, _, _ = train("network", samples[~fold], prompts, (*PROMPTS, "setting", "page", "blank"))
+        model, _, _ = train("network", samples[~fold], prompts, (*PROMPTS, *NOT_PHOTOS))
         own = samples[fold & samples.is_original]
         order += np.flatnonzero(fold & samples.is_original).tolist()
         scanned += model.tags(own.signature, Evidence.of(list(own.metadata)))
@@ -102,12 +102,12 @@ def main():
     threadpool_limits(1)
     rows, files = read_labels(parser.parse_args().folder), siglip_files(None)
     samples = samples_of(rows, open_backend("network", None), PictureTower(files).embed)
-    folds = album_folds(samples, np.isin(samples.photo, [row.number for row in rows if row.album]))
+    in_albums = np.isin(samples.photo, [row.number for row in rows if row.album])
     embed = TextTower(files).embed
-    found = tags_left_out(samples, folds, prompt_directions(embed))
+    found = tags_left_out(samples, album_folds(samples, in_albums), prompt_directions(embed))
     report_tags("after scan", found.photos, found.scanned)
     report_tags("after index", found.photos, found.indexed)
-    photos, scores = turns_left_out(samples, folds)
+    photos, scores = turns_left_out(samples, album_folds(samples, in_albums, TURN_FOLDS))
     report_turns("all photos", scores)
     report_turns("food, floors and close-ups", scores[is_topless(photos, embed)])
 

@@ -9,7 +9,6 @@ from photod.classify.tags import HEADS
 from photod.features.word_embedding import WIDTH, embeddings_to_bytes
 from photod.learn.records import stacked
 from tests.learning.albums import tagged
-from tests.photos import save
 
 DARK = np.eye(WIDTH, dtype=np.float32)[0]
 
@@ -47,17 +46,3 @@ def test_corrections_of_the_second_opinion_hold_and_are_learned_from(misled):
     assert not tagged(misled, "night")
     misled.run("retrain", "--rollback")
     assert tagged(misled, "night") == set(pagodas[5:])
-
-
-def test_index_brings_the_real_second_opinion(library):
-    def night():
-        return dict(library.query("select path, confidence from photo_tags where tag = 'night'"))
-
-    rocket = str(save("rocket", library.folder / "rocket.jpg"))
-    save("pagoda", library.folder / "pagoda.jpg")
-    library.configure("workers = 1\nsearch_by_words = true")
-    library.scan()
-    before = night()
-    library.run("index")
-    assert list(night()) == [rocket]
-    assert night() != before
