@@ -1,6 +1,5 @@
 """`split`: writing each print on a sheet as a photo of its own. The sheet is only read."""
 
-import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -8,7 +7,6 @@ from itertools import chain, count
 from pathlib import Path
 
 from photod.actions import rewrite, xmp_writer
-from photod.actions.print_files import read_scan
 from photod.actions.session import Session, acting
 from photod.catalog import files, inheritance, journal, pictures, prints, timeline, verdicts
 from photod.catalog.copy_sets import copies_of
@@ -18,7 +16,6 @@ from photod.catalog.pictures import PictureRecord
 from photod.config import Config
 from photod.errors import UnreadablePhoto
 from photod.filing.new_files import make_folder
-from photod.media.digest import open_regular
 from photod.media.read import read_photo
 from photod.media.values import distinct
 from photod.operations.sheets import FoundSheet, SplitPlan
@@ -28,10 +25,10 @@ from photod.pipeline.models import adopt_models
 from photod.pipeline.record import record
 from photod.pipeline.tasks import Read
 from photod.pipeline.worker import Worker
+from photod.prints.scan import CHANGED, read_scan
 from photod.progress import Progress, tracked
 from photod.text import counted
 
-_CHANGED = "it has changed since its prints were found; run this again"
 _LONGEST_STEM = 240  # bytes, which leaves room for a number and a suffix
 _LONGEST_XMP = 60_000  # bytes; a JPEG's segment holds little more
 
@@ -64,10 +61,6 @@ def _cause(error: Exception) -> str:
 
 def _split_sheet(session: Session, plan: SplitPlan, sheet: FoundSheet, written: list[Path]) -> None:
     catalog, folder = session.catalog, plan.folder or sheet.path.parent
-    with open_regular(sheet.path) as file:
-        data = file.readall()
-    if hashlib.sha256(data).hexdigest() != sheet.sha256:
-        raise UnreadablePhoto(_CHANGED)
     sheet_id = _catalogued(catalog, sheet.path, sheet.file_stat, sheet.record)
     cut = prints.cut_numbers(catalog, sheet_id)  # another command may have come first
     if not (wanted := [each for each in sheet.prints if each.number not in cut]):
@@ -75,8 +68,11 @@ def _split_sheet(session: Session, plan: SplitPlan, sheet: FoundSheet, written: 
     organize(catalog)
     make_folder(folder)
     with ThreadPoolExecutor(session.config.workers) as threads:
-        threads.submit(lambda: (plan.worker.backend, plan.worker.model))  # they load while the scan is decoded
-        scan, xmp = read_scan(sheet.path, data, sheet.metadata), _inherited_xmp(catalog, sheet_id)
+        decoding = plan.decoding.pop(sheet.sha256, None) or threads.submit(
+            read_scan, sheet.path, sheet.sha256, sheet.metadata
+        )
+        xmp, _ = _inherited_xmp(catalog, sheet_id), plan.worker.backend  # the network loads meanwhile
+        scan = decoding.result()
         contents = threads.map(lambda each: scan.print_file(each.outline, each.rotation, xmp), wanted)
         spare_numbers = count(max(cut | {each.number for each in wanted}) + 1)
         for each, content in zip(wanted, contents, strict=True):
@@ -108,7 +104,7 @@ def _catalogued(catalog: Catalog, path: Path, file_stat: FileStat, described: Pi
         if described:
             record(catalog, [(Read(str(path), file_stat), described)])
         if (file := files.at(catalog, path)) is None or file.file_stat != file_stat:
-            raise UnreadablePhoto(_CHANGED)
+            raise UnreadablePhoto(CHANGED)
         if described and described.prints and not prints.load(catalog, [file.picture_id]):
             pictures.save(catalog, described)  # it was known, but awaited this analysis
     return file.picture_id
@@ -131,7 +127,7 @@ def _catalog_print(session: Session, worker: Worker, path: Path, sheet_id: int, 
 def _inherited_xmp(catalog: Catalog, sheet_id: int) -> bytes:
     """The sheet's date and place, and the words in its file and sidecars."""
     if not (resolved := resolve(timeline.facts_of(catalog, copies_of(catalog, sheet_id)).values())):
-        raise UnreadablePhoto(_CHANGED)
+        raise UnreadablePhoto(CHANGED)
     copies, (dated, *_), position = resolved
     facts = {"photoshop:DateCreated": dated.date if dated else ""}
     facts |= xmp_writer.position_properties(*position) if position else {}

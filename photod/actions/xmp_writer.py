@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from html import escape
 from xml.dom.minidom import Document, Element
 from xml.parsers.expat import ExpatError
-from xml.sax.saxutils import escape
 
 from defusedxml import minidom
 
@@ -123,4 +123,4 @@ def _content(name: str, value: str | Sequence[str]) -> str:
 
 
 def _text(value: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", value))
+    return escape(_NOT_XML.sub("\ufffd", value), quote=False)

@@ -1,8 +1,8 @@
 """What `split` would do: the sheets among some files, with the prints on each."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from photod.catalog import files, pending, pictures, prints, verdicts
@@ -21,9 +21,13 @@ from photod.operations.arguments import AnyPath, Paths, real_path, real_paths
 from photod.pipeline.models import current_setup
 from photod.pipeline.walk import walk
 from photod.pipeline.worker import Worker
+from photod.prints.find import may_be_scan, may_be_sheet
 from photod.prints.outline import Outline
 from photod.prints.read import read_prints
+from photod.prints.scan import Scan, read_scan
 from photod.progress import Progress, tracked
+
+_second_core = ThreadPoolExecutor(1)  # its thread starts at first use
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class FoundSheet:
 class SplitPlan:
     folder: Path | None  # None: beside each sheet
     worker: Worker = field(repr=False)  # with the models that are loaded by now
+    decoding: dict[str, Future[Scan]] = field(default_factory=dict, repr=False)  # by hash, of at most one sheet
     sheets: list[FoundSheet] = field(default_factory=list)
     cut_before: list[Path] = field(default_factory=list)
     repeated: list[Path] = field(default_factory=list)  # copies of a sheet that is in the plan
@@ -63,10 +68,11 @@ def plan_split(catalog: Catalog, config: Config, scans: Paths, to: AnyPath | Non
     setup = current_setup(catalog, config)
     prepare_backend(setup.features, setup.model_folder)
     plan, found = SplitPlan(folder, Worker(setup)), []
-    owed = cache(lambda: set(pending.waiting(catalog, Stage.DESCRIBE)))
-    for path in tracked(list(dict.fromkeys(_photos_at(real_paths(scans), config, plan))), progress):
+    owed = set(pending.waiting(catalog, Stage.DESCRIBE))
+    paths = list(dict.fromkeys(_photos_at(real_paths(scans), config, plan)))
+    for path in tracked(paths, progress):
         try:
-            sheet = _sheet_at(catalog, path, plan.worker, owed())
+            sheet = _sheet_at(catalog, path, plan, owed, is_only=len(paths) == 1)
         except UnreadablePhoto as error:
             plan.problems.append((path, str(error)))
             continue
@@ -97,7 +103,7 @@ def _photos_at(paths: list[Path], config: Config, plan: SplitPlan) -> Iterator[P
             yield from map(Path, [*listing.files, *listing.linked])
 
 
-def _sheet_at(catalog: Catalog, path: Path, worker: Worker, owed: set[int]) -> FoundSheet | None:
+def _sheet_at(catalog: Catalog, path: Path, plan: SplitPlan, owed: set[int], is_only: bool) -> FoundSheet | None:
     if (file_stat := stat_file(path)) is None:
         raise UnreadablePhoto("there is no such file")
     file, record = files.at(catalog, path), None
@@ -105,14 +111,19 @@ def _sheet_at(catalog: Catalog, path: Path, worker: Worker, owed: set[int]) -> F
         picture = pictures.load(catalog, [file.picture_id])[file.picture_id]
         sha256, metadata, picture_id = picture.sha256, picture.metadata, picture.id
         stored = tuple(prints.load(catalog, [picture.id]).get(picture.id, ()))
+        if is_only and stored:
+            _start_decoding(plan, path, sha256, metadata)
     else:
         photo = read_photo(path)
+        if is_only and may_be_scan(photo.metadata) and may_be_sheet(photo.pixels):
+            _second_core.submit(lambda: plan.worker.backend)
+            _start_decoding(plan, path, photo.sha256, photo.metadata)
         if not (found := read_prints(path, photo)):
             return None
         sha256, metadata, picture_id = photo.sha256, photo.metadata, pictures.id_of(catalog, photo.sha256) or 0
         by_user = verdicts.has_user_rotation(catalog, picture_id)
         rotation = pictures.load(catalog, [picture_id])[picture_id].rotation if by_user else None
-        record = worker.record_of(photo, found, rotation)
+        record = plan.worker.record_of(photo, found, rotation)
         stored = tuple(record.prints)
     if not stored or prints.is_cut_print(catalog, sha256):
         return None
@@ -124,3 +135,9 @@ def _sheet_at(catalog: Catalog, path: Path, worker: Worker, owed: set[int]) -> F
             size = (height, width) if each.rotation % 180 else (width, height)
             left.append(FoundPrint(number, outline, each.rotation, size))
     return FoundSheet(path, file_stat, sha256, metadata, left, record)
+
+
+def _start_decoding(plan: SplitPlan, path: Path, sha256: str, metadata: Metadata) -> None:
+    """Use the second core while the prints are found. The decoders of other formats silence the whole process."""
+    if metadata.format == "JPEG":
+        plan.decoding[sha256] = _second_core.submit(read_scan, path, sha256, metadata)

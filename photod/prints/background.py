@@ -25,7 +25,7 @@ LEAST_SQUARE_ON_BARE_LID = (0.18, 0.15)  # where one white sky may be most of th
 BARE = 0.65  # of the frame
 SURE_SQUARE_SHARE = 0.85  # for a second background, such as the lid round a page
 NARROWEST_PAGE = 21  # pixels; a print's border is narrower
-_QUICK_SIDE = 360
+_QUICK_SIDE, _TINY_SIDE = 360, 280  # a picture is halved to below the first, and at least once unless below the second
 _RIM = np.array([0.015, 0.06, 0.11])  # how far in it is sampled: past the edge of the glass, and a page's margin
 _RIM_SAMPLES = 160
 _SAME_ON_RIM = 12  # levels
@@ -50,7 +50,8 @@ def has_background(pixels: Pixels) -> bool:
     """A quick test, which few ordinary photos pass."""
     if not _has_plain_rim(pixels):
         return False
-    while max(pixels.shape) > _QUICK_SIDE:
+    most = _QUICK_SIDE if max(pixels.shape) > _QUICK_SIDE else _TINY_SIDE
+    while max(pixels.shape) > most:
         pixels = np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5), np.uint8)
     return any(_is_square(each, CLEAR_SQUARE) and not _is_frame(each.mask) for each in _backgrounds(pixels, 3))
 

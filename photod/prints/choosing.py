@@ -11,7 +11,7 @@ CARELESS_SKEW = 1.2  # degrees; prints that lie more askew were not lined up wit
 CLEAN_SIDE = 0.8  # of it, an edge with background outside
 AIRY = 0.27  # the share of background inside a rectangle from which it may be a page or a mount
 LARGEST_ON_A_PAGE = 0.5  # of its area; the picture of an instant print takes more
-_CELLS = 128  # along the sheet, for measuring overlaps
+_CELLS = 96  # along the sheet, for measuring overlaps
 
 
 def best_set(candidates: list[Rectangle], long_side: int) -> list[Rectangle]:

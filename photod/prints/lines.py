@@ -16,6 +16,7 @@ LONGEST_GAP = 0.12  # in a line, where a print happens to have the lid's colour
 SHORTEST_SIDE = 0.075  # a 35 mm frame is 0.08 of A4
 MOST_LINES = 130  # a dozen prints with borders have 96
 FAINTEST_EDGE = 2.0  # levels
+_IN_LINE = 1.1  # pixels by which a piece may stray from its line
 _REACH = 5  # pixels that are looked at on either side of a line, which is past a shadow
 _WIDEST_BORDER = 15  # pixels
 
@@ -62,23 +63,23 @@ def _joined(pieces: Coordinates, long_side: int) -> Coordinates:
     pieces = pieces[lengths_of(pieces) >= SHORTEST_PIECE * long_side]
     pieces = pieces[np.argsort(-lengths_of(pieces))]
     lengths, unused, joined = lengths_of(pieces), np.ones(len(pieces), bool), []
+    starts, ends = (pieces[:, end] @ np.array([1, 1j]) for end in (0, 1))  # as complex numbers, which turn quickly
     for first in range(len(pieces)):
         if not unused[first]:
             continue
-        segment, members = pieces[first], np.arange(len(pieces)) == first
+        segment, members, unused[first] = pieces[first], [first], False
         while True:
-            length = np.linalg.norm(segment[1] - segment[0])
-            direction = (segment[1] - segment[0]) / length
-            along, across = (pieces - segment[0]) @ direction, (pieces - segment[0]) @ normals_of(direction)
-            gap = np.maximum(along.min(axis=1) - length, -along.max(axis=1))
-            more = unused & ~members & (np.abs(across).max(axis=1) < 1.1) & (gap < LONGEST_GAP * long_side)
-            if not more.any():
+            origin, step = complex(*segment[0]), complex(*(segment[1] - segment[0]))
+            a, b = ((points - origin) * (abs(step) / step) for points in (starts, ends))
+            gap = np.maximum(np.minimum(a.real, b.real) - abs(step), -np.maximum(a.real, b.real))
+            in_line = np.maximum(np.abs(a.imag), np.abs(b.imag)) < _IN_LINE
+            if not len(more := np.flatnonzero(unused & in_line & (gap < LONGEST_GAP * long_side))):
                 break
-            members |= more
+            unused[more] = False
+            members += more.tolist()
             segment = _fitted(pieces[members], lengths[members])
-        unused &= ~members
-        if lengths[members].sum() >= SHORTEST_LINE * long_side:
-            joined.append((lengths[members].sum(), segment))
+        if (length := lengths[members].sum()) >= SHORTEST_LINE * long_side:
+            joined.append((length, segment))
     return np.array([segment for _, segment in sorted(joined, key=lambda each: -each[0])]).reshape(-1, 2, 2)
 
 

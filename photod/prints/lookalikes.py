@@ -46,7 +46,8 @@ def is_lookalike(
     alone = len(outlines) == 1
     if clutter > (MOST_CLUTTER_ROUND_ONE if alone else MOST_CLUTTER) or not _are_clear(rectangles, clutter):
         return True
-    hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(covered))) / covered.size
+    corners = np.concatenate([outline.corners(max(pixels.shape)) for outline in outlines])
+    hull = min(cv2.contourArea(cv2.convexHull(corners.astype(np.float32))) / covered.size, 1)
     if covered.mean() > max(MOST_COVERED_BY_ONE, SOLID * hull):
         return True
     aligned = np.mean([abs(outline.skew) <= ALIGNED for outline in outlines])
@@ -57,7 +58,7 @@ def is_lookalike(
         return False
     boxes = np.array([outline.corners()[[0, 2]] for outline in outlines])
     margins = boxes[:, 0].min(axis=0), np.array(pixels.shape[1::-1]) / max(pixels.shape) - boxes[:, 1].max(axis=0)
-    centred = np.abs(margins[0] - margins[1]) < SAME_LENGTH
+    centred = np.abs(margins[0] - margins[1]) < 2 * SAME_LENGTH
     framed = margins[0].min() > SAME_LENGTH
     if centred.all() and (alone or (covered.mean() > FILLED and (framed or _evenly_spaced(boxes)))):
         return True

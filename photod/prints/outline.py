@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 Coordinates = NDArray[np.float64]
 
+# Pixels along a sheet, about 500 dpi on A4. A print has less detail than that, so the cheaper interpolation will do.
+OVERSAMPLED = 6000
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -49,6 +52,7 @@ class Outline:
         axes = np.linalg.matrix_power(np.array([[0, -1], [1, 0]]), quarters) @ self.axes
         origin = np.array([self.x, self.y]) * long_side - 0.5 - np.array([width - 1, height - 1]) / 2 @ axes
         matrix = np.column_stack([*axes, origin if self.skew else origin.round()])
-        flags = (cv2.INTER_CUBIC if self.skew else cv2.INTER_NEAREST) | cv2.WARP_INVERSE_MAP
+        smooth = cv2.INTER_LINEAR if long_side > OVERSAMPLED else cv2.INTER_CUBIC
+        flags = (smooth if self.skew else cv2.INTER_NEAREST) | cv2.WARP_INVERSE_MAP
         pixels: Any = sheet
         return np.asarray(cv2.warpAffine(pixels, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE))

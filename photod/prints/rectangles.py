@@ -15,6 +15,7 @@ OUT_OF_SQUARE = np.sin(np.radians(1.6))  # what the lines of one print are allow
 MOST_ELONGATED = 4.2  # a photo booth's strip
 MOST_TRIED = 60_000  # bounds the time that a brick wall or a table takes
 MOST_CANDIDATES = 300
+_SAME_PLACE = 4  # pixels
 MOST_BACKGROUND = 0.9  # inside a print; one with more is blank
 
 # What one pixel of a side counts for. An edge against the background counts 1. One against another picture counts
@@ -111,11 +112,13 @@ def find_rectangles(lines: Lines, background: Mask) -> list[Rectangle]:
     # The cleanest come first, so that the many unions of a dozen prints do not crowd out the prints.
     order = order[np.argsort(-scores[order] / lengths[order].sum(axis=1) ** 0.8, kind="stable")]
     extents = np.concatenate([corners.min(axis=1), corners.max(axis=1), lengths.min(axis=1, keepdims=True)], axis=1)
+    extents = np.ascontiguousarray(extents[order].T, np.float32)
     found: list[Rectangle] = []
     while len(order) and len(found) < MOST_CANDIDATES:
         best = order[0]
         found.append(Rectangle(corners[best], scores[best], edges[best], free[best], in_frame[best], inside[best]))
-        order = order[np.abs(extents[order] - extents[best]).max(axis=1) > 4]
+        apart = np.abs(extents - extents[:, :1]).max(axis=0) > _SAME_PLACE
+        order, extents = order[apart], extents.compress(apart, axis=1)
     return found
 
 
@@ -153,9 +156,11 @@ def _quadruples(
 
     for top in range(len(square)):
         sides = top + np.flatnonzero(square[top, top:])
+        if len(sides) < 2:
+            continue
         bottoms = top + 1 + np.flatnonzero(square[sides, top + 1 :].any(axis=0))
         of_sides = np.where(square[sides[:, None], bottoms], faults(sides[:, None], top, bottoms), np.int8(2))
-        left, right = np.triu_indices(len(sides), 1)
+        left, right = np.nonzero(sides[:, None] < sides)
         of_three = faults(top, sides[left], sides[right])[:, None] + of_sides[left] + of_sides[right]
         pair, bottom = np.nonzero(of_three < 2)
         quads = np.column_stack([np.full(len(pair), top), sides[right[pair]], bottoms[bottom], sides[left[pair]]])

@@ -9,6 +9,7 @@ from photod.media.pixels import Pixels
 from photod.prints.borders import border_colour, has_colour
 from photod.prints.choosing import CARELESS_SKEW
 from photod.prints.lines import SHORTEST_SIDE
+from photod.prints.lookalikes import shows_a_picture
 from photod.prints.outline import Outline
 
 MOST_ELONGATED_PART = 1.65  # prints run from square to 9 by 14; the halves above and below a horizon are longer
@@ -49,8 +50,9 @@ def _divide(pixels: Pixels, outline: Outline) -> list[Outline]:
             seams = [seam for n in range(1, count) if (seam := _seam_near(row, n / count, least))]
             if len(seams) == count - 1:
                 starts, ends = [0, *(end for _, end in seams)], [*(start for start, _ in seams), 1]
-                parts = (_part(outline, axis, start, end) for start, end in zip(starts, ends, strict=True))
-                return [each for part in parts for each in _divide(pixels, part)]
+                parts = [_part(outline, axis, start, end) for start, end in zip(starts, ends, strict=True)]
+                if all(shows_a_picture(part.cut(pixels)) for part in parts):
+                    return [each for part in parts for each in _divide(pixels, part)]
     return [outline]
 
 

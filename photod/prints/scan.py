@@ -1,5 +1,6 @@
 """A scan at its full size and depth, and the file for each print that is cut from it."""
 
+import hashlib
 import io
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +12,13 @@ from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin
 
 from photod.errors import UnreadablePhoto
+from photod.media.digest import open_regular
 from photod.media.metadata import Metadata
 from photod.media.quiet import silenced_stderr
 from photod.media.read import read_image
 from photod.prints.outline import Outline
 
+CHANGED = "it has changed since its prints were found; run this again"
 _QUALITY = 95
 _KEPT_MODES = ("L", "RGB", "CMYK", "I;16", "I;16B")
 _XMP_TAG = 700
@@ -68,14 +71,18 @@ class Scan:
         )
 
 
-def read_scan(path: Path, data: bytes, metadata: Metadata) -> Scan:
-    """`data` is the file at `path`."""
+def read_scan(path: Path, sha256: str, metadata: Metadata) -> Scan:
+    """Decode a file that must still have this hash."""
+    with open_regular(path) as file:
+        data = file.readall()
+    if hashlib.sha256(data).hexdigest() != sha256:
+        raise UnreadablePhoto(CHANGED)
     deep = metadata.bit_depth > 8 and metadata.format in ("PNG", "TIFF")
     header = Image.open(io.BytesIO(data)) if metadata.format in ("JPEG", "PNG", "TIFF") else None
     info, pixels = header.info if header else {}, None
     if header and header.mode in ("RGB", "RGBA") and (deep or metadata.format == "JPEG"):
         # OpenCV keeps deep colour, and gives a large JPEG without a second copy.
-        with silenced_stderr():
+        with silenced_stderr(metadata.format != "JPEG"):
             pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
         if deep and (pixels is None or pixels.shape[:2] != (metadata.height, metadata.width)):
             raise UnreadablePhoto("this kind of 16-bit file cannot be decoded at its full depth")
