@@ -30,9 +30,9 @@ ON_STEPS = 0.15  # a source scores under 0.08; a picture made from the JPEG most
 MUCH_FINER = 0.6  # with steps more alike than this, each of two JPEGs seems to lie on the other's
 DROPPED_TEXTURE = 0.3  # a source scores 0.4 to 1; a picture that went through another encoder under 0.1
 
-# Shares of stray terms. A copy that was made in one step has under 0.02.
-STRAYS_WHEN_RESIZED = 0.03  # a tripod's next frame, with faint noise and at half size, has 0.03 to 0.06
-STRAYS_OF_ANOTHER_EXPOSURE = 0.1  # a copy that was shrunk and compressed twice stays under this
+# Shares of stray terms. A copy that was made in one step, by any program tried, has under 0.015.
+STRAYS_WHEN_RESIZED = 0.025  # a tripod's next frame has 0.02 to 0.04 with the faintest noise at half size
+STRAYS_OF_ANOTHER_EXPOSURE = 0.065  # and 0.07 or more with stronger noise, or at three quarters of the size
 STRAYS_AT_ONE_SIZE = 0.12  # another decoder gives up to 0.07, the faintest grain 0.16
 
 

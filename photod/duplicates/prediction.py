@@ -25,6 +25,7 @@ MARGIN = 2  # pixels round a patch, for a 5 x 5 filter
 RARE = 2.5  # deviations that chance exceeds once in a hundred times
 SLACK = 1.0  # what rounding both pictures to whole grey levels moves a term by that rarely
 EXACT_SLACK = 0.6  # and what rounding one of them does
+RESIZING_SLACK = 0.5  # ImageMagick and FFmpeg round again between their passes and colour spaces
 READABLE_STEP = 3  # the finest that can be read back from decoded pixels
 COARSEST_EARLIER_STEP = 24  # that of the lowest terms at quality 25
 CLUSTERED = 0.2  # on the scale of `on_steps`; chance gives under 0.12
@@ -192,7 +193,7 @@ def _strays(target: Floats, predicted: Floats, steps: Floats, slack: float, resi
         ours = np.where(exact, np.rint(ours / steps) * steps, ours)
         allowed = np.where(exact, steps / 2 + hypot(EXACT_SLACK, slack), allowed)
         allowed += [_earlier_step(*each) / 2 for each in zip(ours.T, theirs.T, steps, strict=True)]
-    return float((np.abs(ours - theirs)[calm] > allowed).mean())
+    return float((np.abs(ours - theirs)[calm] > allowed + RESIZING_SLACK * resized).mean())
 
 
 def _earlier_step(terms: Floats, predicted: Floats, step: float) -> float:
