@@ -55,8 +55,8 @@ def fit_basis(examples: list[BasisSample], *, mixed_units: bool) -> Basis:
     pooled = np.stack([pool(description, axes)[1] for description in descriptions])
     embeddings = np.stack([example.description.embedding for example in examples])
     middle = embeddings.mean(axis=0) * mixed_units
-    stretch = _scale(embeddings) if mixed_units else np.ones_like(middle)
-    return Basis(middle, stretch, axes, centre @ axes, pooled.mean(axis=0), _scale(pooled))
+    factor = _scale(embeddings) if mixed_units else np.ones_like(middle)
+    return Basis(middle, factor, axes, centre @ axes, pooled.mean(axis=0), _scale(pooled))
 
 
 def known_cells(name: str, labels: dict[str, int], cover: dict[str, Floats]) -> Array:

@@ -91,8 +91,8 @@ def _photographed(sheet: Pixels, rng: Generator) -> Pixels:
     height, width = sheet.shape[:2]
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
     moved = (corners - corners.mean(axis=0)) * rng.uniform(0.85, 1.4) + corners.mean(axis=0)
-    view = cv2.getPerspectiveTransform(corners, (moved + rng.normal(0, 18, (4, 2))).astype(np.float32))
-    seen = cv2.warpPerspective(sheet, view, (width, height), borderValue=_grey(rng, 30, 160))
+    perspective = cv2.getPerspectiveTransform(corners, (moved + rng.normal(0, 18, (4, 2))).astype(np.float32))
+    seen = cv2.warpPerspective(sheet, perspective, (width, height), borderValue=_grey(rng, 30, 160))
     light = cv2.resize(rng.uniform(0.55, 1, (2, 2)).astype(np.float32), (width, height))
     return (seen * light[..., None]).astype(np.uint8)
 

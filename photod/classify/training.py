@@ -175,17 +175,17 @@ def _logistic(inputs: Array, labels: Array, weights: Array | None = None) -> Flo
 
 def cell_task(name: str, samples: Samples) -> Task | None:
     known = samples.cells[:, REGIONS.index(name)]
-    view, cell = np.nonzero(known >= 0)
-    labels = known[view, cell].astype(int)
+    sample, cell = np.nonzero(known >= 0)
+    labels = known[sample, cell].astype(int)
     # As many cells of each class, weighted back to their true shares.
     chance = np.minimum(1, CELLS / 2 / np.bincount(labels)[labels])
     drawn = np.random.default_rng(0).random(len(labels)) < chance
-    view, cell, labels, weights = view[drawn], cell[drawn], labels[drawn], 1 / chance[drawn]
-    if not _enough(labels, samples.photo[view]):
+    sample, cell, labels, weights = sample[drawn], cell[drawn], labels[drawn], 1 / chance[drawn]
+    if not _enough(labels, samples.photo[sample]):
         return None
-    features = np.concatenate([cell_features(samples.signature.item(k))[cell[view == k]] for k in np.unique(view)])
+    features = np.concatenate([cell_features(samples.signature.item(k))[cell[sample == k]] for k in np.unique(sample)])
     emphasis = np.ones(features.shape[1])
-    return Task(features, labels, weights / weights.mean(), samples.photo[view], emphasis, 0.1, evenness=0.2)
+    return Task(features, labels, weights / weights.mean(), samples.photo[sample], emphasis, 0.1, evenness=0.2)
 
 
 def train(

@@ -13,7 +13,7 @@ from photod.learn.head import Projection
 from photod.learn.records import stacked
 
 FOLDS = 4
-SPARE_WIDTH = 0.3  # of an unsupervised dimension, where a class is 1 wide along a supervised one
+EXTRA_WIDTH = 0.3  # of an unsupervised dimension, where a class is 1 wide along a supervised one
 
 
 def balanced(labels: Array, weights: Array, power: float = 1) -> Array:
@@ -72,9 +72,9 @@ def _folds(labels: Array, groups: Array) -> Array:
 
 
 def fit_projection(
-    features: Array, labels: Array, weights: Array, groups: Array, *, spare: int, freedom: float, emphasis: Array
+    features: Array, labels: Array, weights: Array, groups: Array, *, extra: int, freedom: float, emphasis: Array
 ) -> tuple[Projection, Array]:
-    """Supervised dimensions, then `spare` unsupervised ones that leave later corrections room to act.
+    """Supervised dimensions, then `extra` unsupervised ones that leave later corrections room to act.
 
     Also returns the samples as (n, dimensions) points, each placed by a fit that never saw its group. They scatter
     as new samples will, so densities and confidences learnt from them are not too bold.
@@ -86,9 +86,9 @@ def fit_projection(
     width = (placed - means[labels]).std() + 1e-6
     # What the supervised dimensions explain is taken out, or the densities would count it twice.
     others = standard - (placed - placed.mean(axis=0)) @ np.linalg.lstsq(placed - placed.mean(axis=0), standard)[0]
-    axes = principal_axes(others[:: 1 + len(others) // 4000], spare)
-    axes *= SPARE_WIDTH / ((standard @ axes.T).std(axis=0)[:, None] + 1e-6)
+    axes = principal_axes(others[:: 1 + len(others) // 4000], extra)
+    axes *= EXTRA_WIDTH / ((standard @ axes.T).std(axis=0)[:, None] + 1e-6)
     matrix = np.concatenate([linear.matrix / width, axes]) * scale
-    offset = np.pad(linear.offset / width, (0, spare)) - matrix @ centre
+    offset = np.pad(linear.offset / width, (0, extra)) - matrix @ centre
     points = np.concatenate([placed / width, standard @ axes.T], axis=1)
     return Projection(matrix.astype(np.float32), offset.astype(np.float32)), points

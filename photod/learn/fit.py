@@ -24,7 +24,7 @@ def fit_head(
     emphasis: Array | None = None,
     freedom: float = 0.005,
     evenness: float = 0,
-    spare: int = 7,
+    extra: int = 7,
     slots: int = 6,
     bags: int = 3,
 ) -> tuple[Head, Prediction]:
@@ -39,7 +39,7 @@ def fit_head(
     groups = np.arange(len(labels)) if groups is None else groups
     emphasis = np.ones(features.shape[1]) if emphasis is None else emphasis
     projection, points = fit_projection(
-        features, labels, weights, groups, spare=spare, freedom=freedom, emphasis=emphasis
+        features, labels, weights, groups, extra=extra, freedom=freedom, emphasis=emphasis
     )
     head = fit_points(projection, points, labels, weights, evenness=evenness, slots=slots, bags=bags)
     return head, head.judge_points(points.T)
