@@ -1,8 +1,9 @@
 """How long searches take on a large catalog, start-up included, and as a ratio to a bare `photod status`.
 
-python -m benchmarks.search PHOTOS CATALOG [COUNT]
+python -m benchmarks.search PHOTOS CATALOG [COUNT] [--times N]
 
-The catalog is filled from the photos if it does not exist. Each figure is the least of five runs.
+The catalog is filled from the photos if it does not exist. Each figure is the least of five runs. `--times 10`
+makes a new catalog that much larger by repeating all that a search by words reads, which is far quicker than filling.
 """
 
 import argparse
@@ -48,14 +49,33 @@ def index_from_seeds(path):
             catalog.run("update events set stale = 0")
 
 
+def repeat_rows(path, times):
+    with open_catalog(path) as catalog, catalog.transaction():
+        count = catalog.value("select max(id) from pictures")
+        changed = {name: f"{name} + ?1" for name in ("id", "picture_id", "lead_id")}
+        changed |= {name: f"{name} || ?1" for name in ("sha256", "path")}
+        for table in ("pictures", "files", "timeline", "tags", "picture_words", "word_embeddings"):
+            names = catalog.column("select name from pragma_table_info(?)", [table])
+            values, key = ", ".join(changed.get(name, name) for name in names), names[0]
+            sql = f"insert into {table} ({', '.join(names)}) select {values} from {table} where {key} <= ?2"
+            catalog.run_many(sql, ((count * turn, count) for turn in range(1, times)))
+        for index in ("words", "name_parts"):
+            catalog.run(f"insert into {index} ({index}) values ('rebuild')")
+        catalog.run("delete from pending")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
     parser.add_argument("catalog", type=Path)
     parser.add_argument("count", type=int, nargs="?", default=100_000)
+    parser.add_argument("--times", type=int, default=1)
     arguments = parser.parse_args()
+    is_new = not arguments.catalog.exists()
     path = filled_catalog(arguments.photos.resolve(), arguments.catalog.resolve(), arguments.count)
     index_from_seeds(path)
+    if is_new and arguments.times > 1:
+        repeat_rows(path, arguments.times)
     with open_catalog(path) as catalog:
         example, count = catalog.rows("select min(path), count(*) from photos")[0]
         sizes = catalog.rows("select name, pgsize from dbstat where aggregate = true")
@@ -69,6 +89,7 @@ def main():
         ("search", "dog"),
         ("search", "a child flying a kite on the beach"),
         ("search", "dog", "paris", "--not", "cat"),
+        ("search", "people playing tennis"),
         ("search", "outdoor"),
         ("search", "--exact", "sunset"),
         ("search", "--exact", "outing"),

@@ -14,6 +14,11 @@ from photod.media.distances import EARTH_KM, km_between
 STATED = ("names", "captions", "faces")  # the columns of the text index that people wrote
 COMPUTED = ("type", "colour", "composition")
 _EACH = "(select value from json_each(?))"
+# Asked of the view picture_tags, this would first list all that have the tag.
+_HAS_TAG = """coalesce(
+    (select present from user_tags where picture_id = c.picture_id and tag = ?),
+    exists (select 1 from tags where picture_id = c.picture_id and tag = ?)
+)"""
 _BATCH = 8192
 
 Clause = tuple[str, list[object]]
@@ -68,11 +73,13 @@ def leads_of_copies(catalog: Catalog, picture_ids: Iterable[int]) -> dict[int, i
 
 def newest_first(catalog: Catalog, query: Query, limit: int) -> list[int]:
     """Pictures that match by more than a computed word, such as their colour, come before the rest."""
+    if not all(occurs(catalog, term) for term in query.terms):
+        return []  # as for most sentences, and without listing all that has one of their common words
     where, values = _conditions(catalog, query)
     order = []
     for term in query.terms:
         if term.level is None and catalog.value("select 1 from words where words match ?", [_match(term, COMPUTED)]):
-            stated, more = _pictures_with(term, STATED)
+            stated, more = _pictures_with(term, STATED, query.among)
             order.append(f"t.picture_id in ({stated}) desc,")
             values += more
     order.append(f"{true_time('t')}, t.position" if query.event_id else f"{true_time('t')} desc, t.stream, t.position")
@@ -143,7 +150,7 @@ def _conditions(catalog: Catalog, query: Query) -> Clause:
         clauses.append((f"t.picture_id in {_EACH}", [listed(query.among)]))
     for operator, terms in (("in", query.terms), ("not in", query.without)):
         for term in terms:
-            pictures, values = _pictures_with(term, term.columns)
+            pictures, values = _pictures_with(term, term.columns, query.among)
             # One set drives the search and the others are only consulted.
             clauses.append((f"{'+' * (len(clauses) > 1)}t.picture_id {operator} ({pictures})", values))
     if query.not_among:
@@ -165,7 +172,8 @@ def _conditions(catalog: Catalog, query: Query) -> Clause:
     return " and ".join(sql for sql, _ in clauses), [value for _, values in clauses for value in values]
 
 
-def _pictures_with(term: Term, columns: Sequence[str]) -> Clause:
+def _pictures_with(term: Term, columns: Sequence[str], among: Collection[int] | None = None) -> Clause:
+    """Leads that are not `among` those given may be left out."""
     spelled = " or ".join(["instr(' ' || words || ' ', ?)"] * len(term.spellings))
     phrases: list[object] = [f" {spelling} " for spelling in term.spellings]
     noted, notes = f"from annotations a {{}} where level = coalesce(?, level) and ({spelled})", [term.level, *phrases]
@@ -181,13 +189,16 @@ def _pictures_with(term: Term, columns: Sequence[str]) -> Clause:
         parts.append(("select rowid from words where words match ?", [_match(term, columns)]))
     if term.name_part:
         parts.append(("select rowid from name_parts where file_names glob ?", [f"*{term.name_part}*"]))
+    # A place or a tag may have most of the library, so where few pictures are in question, those are asked instead.
+    few, ids = (f"in {_EACH}", [listed(among)]) if among else ("is not null", [])
     if term.place_ids:
-        parts.append((f"select picture_id from timeline where place_id in {_EACH}", [listed(term.place_ids)]))
+        placed = f"select picture_id from timeline where {'+' * bool(among)}place_id in {_EACH} and picture_id {few}"
+        parts.append((placed, [listed(term.place_ids), *ids]))
     for tag in term.tags:
-        parts.append(("select picture_id from picture_tags where tag = ?", [tag]))
-        copies = """select lead_id from timeline c indexed by timeline_by_lead where lead_id is not null
-            and exists (select 1 from picture_tags x where x.picture_id = c.picture_id and tag = ?)"""
-        parts.append((copies, [tag]))
+        asked = f"select picture_id from timeline c where picture_id {few} and {_HAS_TAG}"
+        copies = f"select lead_id from timeline c indexed by timeline_by_lead where lead_id {few} and {_HAS_TAG}"
+        own = (asked, [*ids, tag, tag]) if among else ("select picture_id from picture_tags where tag = ?", [tag])
+        parts += [own, (copies, [*ids, tag, tag])]
     return " union all ".join(sql for sql, _ in parts), [value for _, values in parts for value in values]
 
 

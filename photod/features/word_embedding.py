@@ -27,4 +27,6 @@ def word_embeddings_from(stored: Iterable[bytes]) -> Floats:
 def products(stored: bytes, directions: Floats) -> Floats:
     """(n, k): the dot product of each stored vector with each of the (k, 768) directions."""
     rows = np.frombuffer(stored, STORED)
-    return (rows["whole"].astype(np.float32) @ directions.T) * rows["scale"][:, None]
+    whole = rows["whole"].astype(np.float32)
+    # For a few directions, one at a time is quicker than a product of matrices.
+    return np.stack([whole @ direction for direction in directions], axis=1) * rows["scale"][:, None]

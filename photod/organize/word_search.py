@@ -19,11 +19,13 @@ from photod.features.word_matching import Matcher, matches, themes_of
 if TYPE_CHECKING:
     from photod.features.siglip import TextTower
 
+type Places = NDArray[np.intp]  # among the indexed pictures
+
 SHORTEST_KNOWN = 3  # letters; a shorter word is found in some file's name by accident
 MOST_KNOWN = 3  # each costs a run of the text tower
 EXACT_BONUS = 10  # strength, in the order of results, for the share of the words that match exactly
 NEAREST = 1000  # pictures that are looked at where the cut is lifted
-_FIRST_CHECKED = 2000  # matches that are put to the filters before the rest, since a screen needs only the best
+_FIRST_CHECKED = 1000  # matches that are put to the filters before the rest, since a screen needs only the best
 _THEME_SAMPLE = 200
 _HINTED = 6  # the nearest pictures that a hint is drawn from
 _NEAR = -2  # the strength below which a picture has nothing to do with the words
@@ -52,35 +54,33 @@ def is_ready(catalog: Catalog, config: Config) -> bool:
 def find(catalog: Catalog, query: Query, limit: int, nearest: bool = False) -> Matches:
     """At most `limit` leads, or all for -1. With `nearest`, the list goes on past where the matches stop.
 
-    Exact matches come first, then what photos show, and last those that match by a computed word such as `orange`.
+    Some wanted or unwanted term must have a `text`. Exact matches come first, then what photos show, and last those
+    that match by a computed word such as `orange`.
     """
-    query = _without_shown(catalog, query)
     stated = replace(query, terms=[_stated(term) for term in query.terms])
-    found = dict.fromkeys(search.newest_first(catalog, stated, limit))
-    if len(found) == limit or not any(term.text for term in query.terms):
-        return Matches(list(found) if len(found) == limit else search.newest_first(catalog, query, limit), {}, [])
+    unwanted = [term.text for term in query.without if term.text]
+    exact = None if unwanted else search.newest_first(catalog, stated, limit)
+    if exact is not None and len(exact) == limit:
+        return Matches(exact, {}, [])  # without loading the model
 
     readings = list(_readings(catalog, query.terms))
-    library = _Strengths(catalog, [sentence for reading in readings for sentence in reading.sentences])
+    library = _Strengths(catalog, [*unwanted, *(sentence for reading in readings for sentence in reading.sentences)])
+    if exact is None:
+        hidden = {lead_id for each in unwanted for lead_id in library.by_lead(each, library.showing([each]))}
+        query = replace(query, not_among=hidden)
+        exact = search.newest_first(catalog, replace(stated, not_among=hidden), limit)
     ranks, strengths = dict[int, float](), dict[int, float]()
     for reading in readings:
-        shown = library.nearest(reading.sentences[0], NEAREST) if nearest else library.showing(reading.sentences)
-        for lead_id in _passing(catalog, replace(query, terms=reading.exact), list(shown), limit):
-            if (rank := shown[lead_id] + reading.bonus) > ranks.get(lead_id, -np.inf):
-                ranks[lead_id], strengths[lead_id] = rank, shown[lead_id]
-    found |= dict.fromkeys(sorted(ranks, key=lambda lead_id: -ranks[lead_id]))
+        sentence = reading.sentences[0]
+        places = library.nearest(sentence, NEAREST) if nearest else library.showing(reading.sentences)
+        for lead_id, strength in library.passing(sentence, places, replace(query, terms=reading.exact), limit).items():
+            if (rank := strength + reading.bonus) > ranks.get(lead_id, -np.inf):
+                ranks[lead_id], strengths[lead_id] = rank, strength
+    found = dict.fromkeys([*exact, *sorted(ranks, key=lambda lead_id: (-ranks[lead_id], lead_id))])
     if not 0 <= limit <= len(found):
         found |= dict.fromkeys(search.newest_first(catalog, query, limit))
-    nearby = [] if found else library.themes_near(readings[0].sentences[0])
+    nearby = library.themes_near(readings[0].sentences[0]) if readings and not found else []
     return Matches(list(found)[: None if limit < 0 else limit], strengths, nearby)
-
-
-def _without_shown(catalog: Catalog, query: Query) -> Query:
-    """The query, leaving out as well the pictures that show one of its unwanted words."""
-    if not (sentences := [term.text for term in query.without if term.text]):
-        return query
-    library = _Strengths(catalog, sentences)
-    return replace(query, not_among={lead_id for each in sentences for lead_id in library.showing([each])})
 
 
 def themes_among(catalog: Catalog, picture_ids: Sequence[int]) -> list[str]:
@@ -114,6 +114,8 @@ def _readings(catalog: Catalog, terms: Sequence[Term]) -> Iterator[Reading]:
     """
     fixed, free = [term for term in terms if not term.text], [term for term in terms if term.text]
     known = [term for term in free if len(term.text) >= SHORTEST_KNOWN and search.occurs(catalog, _stated(term))]
+    if not free:
+        return
     names = [term for term in known if _is_name(catalog, term)]
     yield Reading(fixed, [_sentence(free), *([_sentence(names)] if names else [])])
     others = sorted((term for term in known if term not in names), key=lambda term: -len(term.text))
@@ -135,15 +137,6 @@ def _sentence(terms: Sequence[Term]) -> str:
     return " ".join(term.text for term in terms)
 
 
-def _passing(catalog: Catalog, query: Query, ranked: list[int], limit: int) -> list[int]:
-    """Those that the query lets through. They include the first `limit` of them."""
-    passing: list[int] = []
-    for part in (ranked[:_FIRST_CHECKED], ranked[_FIRST_CHECKED:]):
-        if part and not 0 <= limit <= len(passing):
-            passing += search.newest_first(catalog, replace(query, among=part), -1)
-    return passing
-
-
 class _Strengths:
     """How strongly each indexed picture shows each of some sentences, from one pass over the catalog."""
 
@@ -157,26 +150,40 @@ class _Strengths:
         self._ids = np.concatenate(ids)
         self._strengths = dict(zip(distinct, np.concatenate(strengths).T, strict=True))
 
-    def showing(self, sentences: Sequence[str]) -> dict[int, float]:
-        """The leads that show them all, with their strengths for the first, the best first."""
+    def showing(self, sentences: Sequence[str]) -> Places:
+        """The pictures that show them all, in order of strength for the first."""
         places = matches(self._strengths[sentences[0]])
         for other in sentences[1:]:
             places = places[self._strengths[other][places] > 0]
-        return self._by_lead(sentences[0], places)
+        return places
 
-    def nearest(self, sentence: str, count: int) -> dict[int, float]:
-        return self._by_lead(sentence, np.argsort(-self._strengths[sentence], kind="stable")[:count])
+    def nearest(self, sentence: str, count: int) -> Places:
+        strengths = self._strengths[sentence]
+        places = np.argpartition(-strengths, min(count, len(strengths) - 1))[:count]
+        return places[np.argsort(-strengths[places], kind="stable")]
 
-    def themes_near(self, sentence: str) -> list[str]:
-        """What the nearest pictures show, where none shows the sentence."""
-        near = [lead_id for lead_id, strength in self.nearest(sentence, _HINTED).items() if strength > _NEAR]
-        if len(near) < _HINTED / 2 or self.showing([sentence]):
-            return []
-        return themes_of(list(word_embeddings.load(self._catalog, near).values()))
-
-    def _by_lead(self, sentence: str, places: NDArray[np.intp]) -> dict[int, float]:
+    def by_lead(self, sentence: str, places: Places) -> dict[int, float]:
+        """These pictures' leads, each with the strength of the first that stands for it."""
         picture_ids = self._ids[places].tolist()
         leads, found = search.leads_of_copies(self._catalog, picture_ids), dict[int, float]()
         for picture_id, strength in zip(picture_ids, self._strengths[sentence][places].tolist(), strict=True):
             found.setdefault(leads.get(picture_id, picture_id), strength)
         return found
+
+    def passing(self, sentence: str, places: Places, query: Query, limit: int) -> dict[int, float]:
+        """As `by_lead`, for those that the query lets through. It may stop once it has the first `limit`."""
+        passing, size = dict[int, float](), _FIRST_CHECKED
+        while len(places) and not 0 <= limit <= len(passing):
+            leads = self.by_lead(sentence, places[:size])
+            for lead_id in search.newest_first(self._catalog, replace(query, among=leads), -1):
+                passing.setdefault(lead_id, leads[lead_id])
+            places, size = places[size:], 2 * size
+        return passing
+
+    def themes_near(self, sentence: str) -> list[str]:
+        """What the nearest pictures show, where none shows the sentence."""
+        places = self.nearest(sentence, _HINTED)
+        near = self._ids[places[self._strengths[sentence][places] > _NEAR]].tolist()
+        if len(near) < _HINTED / 2 or len(self.showing([sentence])):
+            return []
+        return themes_of(list(word_embeddings.load(self._catalog, near).values()))
