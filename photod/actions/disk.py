@@ -8,13 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from photod.catalog.files import FileStat, stat_file
-from photod.filing.digests import Digests as Digests
-from photod.filing.digests import digest as digest
-from photod.filing.new_files import check_free, link_or_rename, set_time, written_beside
-from photod.filing.new_files import make_folder as make_folder
-from photod.filing.new_files import scratch_for as scratch_for
-from photod.filing.new_files import sync as sync
-from photod.filing.new_files import write_new as write_new
+from photod.filing.new_files import check_free, link_or_rename, set_time, sync, written_beside
 
 
 def rename_if_free(source: Path, target: Path) -> None:

@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 
-from photod.actions import disk, trash_folders
+from photod.actions import trash_folders
 from photod.catalog import files, trash
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.trash import TrashEntry
+from photod.filing.digests import digest
 
 
 def follow(catalog: Catalog) -> None:
@@ -19,7 +20,7 @@ def follow(catalog: Catalog) -> None:
             trash.rehome(catalog, home / trash_folders.NAME, new_home)
             followed.add(home)
     for entry in _absent(catalog):
-        if trash_folders.is_within_reach(entry) and disk.digest(entry.original_path) == entry.sha256:
+        if trash_folders.is_within_reach(entry) and digest(entry.original_path) == entry.sha256:
             with catalog.transaction():
                 trash.mark_returned(catalog, entry)
 

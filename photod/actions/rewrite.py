@@ -13,6 +13,7 @@ from photod.actions.session import Session
 from photod.catalog import rewrites
 from photod.catalog.files import FileStat, stat_file
 from photod.catalog.rewrites import Rewrite
+from photod.filing import new_files
 
 _LENGTH = struct.Struct(">Q")
 _NUDGE_NS = 2 * 10**9  # backups that go by size and time must see the change; FAT counts in steps of 2 s
@@ -24,7 +25,7 @@ def replace(session: Session, path: Path, old: bytes, new: bytes, seen: FileStat
     change = Rewrite(path, _sha256(old) if seen else None, _sha256(new), mtime_ns, reversal(old, new))
     rewrites.add(session.catalog, session.action_id, change)
     if mtime_ns is None:
-        disk.write_new(path, [new])
+        new_files.write_new(path, [new])
     else:
         disk.write_over(path, [new], mtime_ns + _NUDGE_NS, seen)
 
@@ -33,7 +34,7 @@ def take_back(change: Rewrite) -> str | None:
     """Returns what prevented it, if anything did."""
     path, seen = change.path, stat_file(change.path)
     with suppress(OSError):
-        disk.scratch_for(path).unlink()
+        new_files.scratch_for(path).unlink()
     try:
         now = path.read_bytes() if seen else None
         if (None if now is None else _sha256(now)) == change.old_sha256:

@@ -17,6 +17,8 @@ from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
+from photod.filing import new_files
+from photod.filing.digests import digest
 
 NAME = ".photod-trash"
 
@@ -51,7 +53,7 @@ def put_in(catalog: Catalog, entries: Sequence[TrashEntry]) -> None:
         moved, failure = [], None
         try:
             for entry in entries:
-                disk.make_folder(entry.trash_path.parent, 0o700)
+                new_files.make_folder(entry.trash_path.parent, 0o700)
                 disk.rename_if_free(entry.original_path, entry.trash_path)
                 moved.append(entry)
         except OSError as error:
@@ -73,7 +75,7 @@ def take_out(catalog: Catalog, entry: TrashEntry) -> str | None:
     problem = None
     with catalog.transaction():
         try:
-            disk.make_folder(entry.original_path.parent)
+            new_files.make_folder(entry.original_path.parent)
             disk.move(entry.trash_path, entry.original_path)
         except OSError as error:
             cause = "something else has that name" if isinstance(error, FileExistsError) else error.strerror
@@ -117,7 +119,7 @@ def _settle(catalog: Catalog, entries: Iterable[TrashEntry], state: str) -> None
 
 def _is_second_name(entry: TrashEntry) -> bool:
     """Some network mounts give every file the same inode number, so that alone is no proof."""
-    return disk.digest(entry.original_path) == disk.digest(entry.trash_path) is not None
+    return digest(entry.original_path) == digest(entry.trash_path) is not None
 
 
 def is_within_reach(entry: TrashEntry) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from photod.actions import disk, moved_trash, rewrite, trash_folders
+from photod.actions import moved_trash, rewrite, trash_folders
 from photod.actions.session import acting
 from photod.catalog import files, imports, journal, pictures, prints, rewrites, sidecars, trash
 from photod.catalog.database import Catalog
@@ -13,6 +13,7 @@ from photod.catalog.rewrites import Rewrite
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
 from photod.errors import PhotodError
+from photod.filing.digests import digest
 from photod.media.names import is_photo_name, is_sidecar_name
 from photod.pipeline.catch_up import catch_up, catching_up
 
@@ -90,7 +91,7 @@ def _forget_print(catalog: Catalog, change: Rewrite) -> None:
 
 
 def _trash_again(catalog: Catalog, entry: TrashEntry) -> str | None:
-    if disk.digest(entry.original_path) != entry.sha256:
+    if digest(entry.original_path) != entry.sha256:
         return f"{entry.original_path} has moved or changed since it was restored, so it stays"
     if stat_file(entry.keeper_path) is None:
         return f"{entry.original_path} stays, since its keeper {entry.keeper_path} is not there"

@@ -28,8 +28,7 @@ from photod.media.boxes import boxes_between
 from photod.media.code_points import in_usual_colours
 from photod.media.heif_items import ItemTable
 from photod.media.metadata import Metadata
-from photod.media.orientation import turned_orientation
-from photod.media.pixels import turn_image
+from photod.media.pixels import turn_image, turned_orientation
 from photod.media.read import read_image
 from photod.media.segments import APP1, Segments
 

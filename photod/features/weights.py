@@ -3,16 +3,15 @@
 import fcntl
 import hashlib
 import logging
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from photod.config import cache_home
 from photod.errors import PhotodError
 from photod.features.description import GRID
+from photod.own_files import replacing
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +88,7 @@ def network_file(model_folder: Path | None) -> Path:
         if model_folder and (model_folder / DINOV2.name).is_dir():
             model_folder /= DINOV2.name
         weights = DINOV2.file(WEIGHTS, model_folder)
-        with _converting(), _whole_file(target) as file:
+        with _converting(), replacing(target) as file:
             write_graph(weights, file, GRID)
     return target
 
@@ -133,11 +132,11 @@ def _convert_siglip(weights_path: Path, tokenizer: Path, files: SiglipFiles) -> 
     weights = Weights(weights_path)
     for target, write in ((files.pictures, write_picture_tower), (files.text, write_text_tower)):
         beside = target.with_suffix(".weights")
-        with _whole_file(target) as file, _whole_file(beside) as constants:
+        with replacing(target) as file, replacing(beside) as constants:
             write(weights, Graph(file, (beside.name, constants)))
-    with _whole_file(files.tokens) as file:
+    with replacing(files.tokens) as file:
         write_token_table(weights, file)
-    with _whole_file(files.tokenizer) as file:
+    with replacing(files.tokenizer) as file:
         file.write(tokenizer.read_bytes())
 
 
@@ -147,20 +146,7 @@ def _converting() -> Iterator[None]:
     cache_home().mkdir(mode=0o700, parents=True, exist_ok=True)
     with (cache_home() / "converting.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-
-
-@contextmanager
-def _whole_file(target: Path) -> Iterator[BinaryIO]:
-    """A file that appears whole or not at all. The next attempt writes over what a killed one left."""
-    partial = target.with_name(f"{target.name}.partial")
-    target.parent.mkdir(exist_ok=True)
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise PhotodError(f"cannot write the converted model {target}: {error.strerror}") from error
+        try:
+            yield
+        except OSError as error:
+            raise PhotodError(f"cannot write the converted model to {cache_home()}: {error.strerror}") from error

@@ -24,6 +24,13 @@ _TRANSPOSITIONS = {
     8: Image.Transpose.ROTATE_90,
 }
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # OpenCV's flip codes, to follow the transposition of 5 to 8
+_QUARTER_TURNS = ((1, 6, 3, 8), (2, 7, 4, 5))  # EXIF orientations, clockwise: plain, then mirrored
+
+
+def turned_orientation(orientation: int | None, degrees: int) -> int:
+    """Follow an EXIF orientation by a clockwise turn."""
+    cycle = next(cycle for cycle in _QUARTER_TURNS if (orientation or 1) in cycle)
+    return cycle[(cycle.index(orientation or 1) + degrees // 90) % 4]
 
 
 def displayed_size(size: tuple[int, int], orientation: int | None) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from photod.config import Config
 from photod.duplicates.keeper import is_under
 from photod.errors import InvalidArgument, PhotodError, UnreadablePhoto
 from photod.media.companions import CompanionFinder
-from photod.media.orientation import turned_orientation
+from photod.media.pixels import turned_orientation
 from photod.media.xmp import read_sidecar
 from photod.operations.arguments import Paths, catalogued, real_paths
 from photod.pipeline.catch_up import catch_up, catching_up

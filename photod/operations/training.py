@@ -1,7 +1,6 @@
 """`train`: new heads from a folder of labelled photos. It needs no catalog."""
 
 import os
-import tempfile
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from photod.errors import PhotodError
 from photod.features.backends import open_backend
 from photod.features.siglip import PictureTower, TextTower
 from photod.features.weights import siglip_files
+from photod.own_files import replacing
 from photod.progress import Progress, tracked
 
 
@@ -41,9 +41,8 @@ def train(config: Config, labels: Path, target: Path, validate: bool, teacher: b
             f"too few labels to train anything: orientation needs {FEWEST} upright photos, and a tag needs {FEWEST} "
             f"photos with it and {FEWEST} without, outside the test split"
         )
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        (Path(scratch) / target.name).write_bytes(model.to_bytes())
-        (Path(scratch) / target.name).replace(target)
+    with replacing(target) as file:
+        file.write(model.to_bytes())
     sources = sorted({row.source for row in rows if not row.held_out}) if validate else []
     by_source = (scores_by_source(features, samples, prompts, source) for source in tracked(sources, progress))
     scores = [score for each in by_source for score in each]

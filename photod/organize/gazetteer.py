@@ -7,7 +7,6 @@ languages. Both keep them as JSON, which takes a second to read, so photod keeps
 import gzip
 import json
 import math
-import tempfile
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -24,6 +23,7 @@ from numpy.typing import NDArray
 from photod.config import cache_home
 from photod.media.distances import EARTH_KM, Position, km_between
 from photod.organize.words import words_of
+from photod.own_files import replacing
 
 type _Arrays = dict[str, NDArray[Any]]
 
@@ -106,11 +106,8 @@ def _cached(name: str, make: Callable[[], _Arrays]) -> _Arrays:
     with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file:
         return dict(np.load(file))
     arrays = make()
-    with suppress(OSError):  # without a cache it is only slower
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent) as scratch:
-            np.savez(scratch, allow_pickle=False, **arrays)
-            Path(scratch.name).replace(path)
+    with suppress(OSError), replacing(path) as new:  # without a cache it is only slower
+        np.savez(new, allow_pickle=False, **arrays)
     return arrays
 
 

@@ -1,12 +1,15 @@
 """The report of duplicates, as text and as rows."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from photod.catalog.groups import Member
-from photod.catalog.overview import Backlog
 from photod.operations.reporting import Report
 from photod.text import counted, file_size, printable
 from photod.ui.summary import backlog_summary
+
+if TYPE_CHECKING:
+    from photod.catalog.groups import Member
+    from photod.catalog.overview import Backlog
 
 COLUMNS = (
     *("group_id", "kind", "path", "keeper", "reason", "relation", "change"),

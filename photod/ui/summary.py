@@ -1,8 +1,12 @@
 """One-line summaries that several commands print."""
 
-from photod.catalog.card_checks import CardCheck
-from photod.catalog.overview import Backlog
+from typing import TYPE_CHECKING
+
 from photod.text import counted, duration, file_size
+
+if TYPE_CHECKING:
+    from photod.catalog.card_checks import CardCheck
+    from photod.catalog.overview import Backlog
 
 
 def groups_summary(totals: dict[str, tuple[int, int]]) -> str:

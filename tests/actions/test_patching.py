@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from photod.actions import xmp_writer
 from photod.actions.patching import CannotPatch, with_orientation
 from photod.actions.rewrite import reversal, reversed_by
-from photod.media.orientation import turned_orientation
+from photod.media.pixels import turned_orientation
 from photod.media.segments import Segments
 from photod.media.xmp import parse_xmp
 from tests.media.files import encoded, multi_picture

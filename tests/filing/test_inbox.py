@@ -85,9 +85,7 @@ def test_outside_actions_only_photods_own_files_are_removed_or_renamed():
     assert found == {
         "catalog/backups.py",
         "catalog/locks.py",
-        "features/weights.py",
         "filing/new_files.py",
         "media/previews.py",
-        "operations/training.py",
-        "organize/gazetteer.py",
+        "own_files.py",
     }
