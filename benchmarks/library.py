@@ -64,9 +64,9 @@ def filled_catalog(photos: Path, path: Path, count: int, on_disk: bool = False) 
             with catalog.transaction():
                 for number in range(start, min(start + 10_000, count)):
                     repeat = number % 10 == 9
-                    described = _perturbed(seeds[(number - repeat) % len(seeds)], number, rng)
-                    picture_id = pictures.save(catalog, described)
-                    file = f"{path.parent}/library/{described.metadata.taken_at[:4]}/outing {number // OUTING}"
+                    analysed = _perturbed(seeds[(number - repeat) % len(seeds)], number, rng)
+                    picture_id = pictures.save(catalog, analysed)
+                    file = f"{path.parent}/library/{analysed.metadata.taken_at[:4]}/outing {number // OUTING}"
                     file += f"/IMG_{number % 10_000:04d}.JPG"
                     file_stat = (
                         _sparse_file(Path(file)) if on_disk else FileStat(FILE_SIZE + number, number, number, 1, number)

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
-from photod.classify.calibration import Evidence
+from photod.classify.calibration import TagEvidence
 from photod.classify.labels import read_labels
 from photod.classify.orientation import CAMERA, SCANNED, UNSENSED
 from photod.classify.samples import Samples, samples_of
@@ -50,7 +50,7 @@ def tags_left_out(samples, folds, prompts):
         model, _, _ = train("network", samples[~fold], prompts, (*PROMPTS, *NOT_PHOTOS))
         own = samples[fold & samples.is_original]
         order += np.flatnonzero(fold & samples.is_original).tolist()
-        scanned += model.tags(own.signature, Evidence.of(list(own.metadata)))
+        scanned += model.tags(own.signature, TagEvidence.of(list(own.metadata)))
         indexed += model.tags(own.signature, own.evidence())
     return LeftOut(samples[np.array(order)], scanned, indexed)
 

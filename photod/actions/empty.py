@@ -15,6 +15,7 @@ from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog
 from photod.catalog.files import File
 from photod.catalog.groups import Member
+from photod.catalog.kinds import TrashState
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
 from photod.filing.new_files import sync
@@ -92,10 +93,10 @@ def _losses(catalog: Catalog, checker: TrashChecker, photo: TrashEntry, companio
     """What deleting a photo and its companions would lose, all of which a person has given up. Else raises _Spared."""
     if not trash_folders.is_within_reach(photo):
         raise _Spared(f"its trash folder is not there: {photo.trash_path.parent}")
-    there = [one for one in (photo, *companions) if one.state == "trashed" and one.trash_path.exists()]
+    there = [one for one in (photo, *companions) if one.state == TrashState.TRASHED and one.trash_path.exists()]
     if not there:
         return []  # deleted by hand
-    if photo.state == "returned":
+    if photo.state == TrashState.RETURNED:
         raise _Spared("the photo that it belongs with is no longer in the trash")
     for entry in there:
         if checker.digests(entry.trash_path) != entry.sha256:

@@ -54,7 +54,7 @@ def with_date_and_position(block: bytes, date: str | None, position: Position | 
 
 def with_size(block: bytes, size: tuple[int, int]) -> bytes:
     """For a picture that has been turned. EXIF that gives no size stays without."""
-    if Base.ExifImageWidth not in Exif.from_block(block).shot or max(size) > 0xFFFF:
+    if Base.ExifImageWidth not in Exif.from_block(block).capture or max(size) > 0xFFFF:
         return block
     return with_tags(block, IFD.Exif, {Base.ExifImageWidth: size[0], Base.ExifImageHeight: size[1]})
 

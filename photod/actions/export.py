@@ -15,6 +15,7 @@ from photod.actions.export_facts import ExportFacts, facts_to_export
 from photod.actions.upright import upright_copy
 from photod.catalog import pictures, selection
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import FileStatus, GroupKind
 from photod.catalog.pictures import Picture
 from photod.catalog.selection import Scope
 from photod.errors import PhotodError, UnreadablePhoto
@@ -69,12 +70,14 @@ def _chosen(
     """The files of each picture. Keepers come first, both among pictures and among identical files."""
     found: dict[Path, int] = {}
     for named in [None] if photos is None else real_paths(photos):
-        if named and not named.is_dir() and catalogued(catalog, named).status != "present":
+        if named and not named.is_dir() and catalogued(catalog, named).status != FileStatus.PRESENT:
             raise PhotodError(f"{named} is no longer there")
         for path, picture_id in selection.photos(catalog, replace(scope, under=named), tags):
             if named in (path, folder) or not path.is_relative_to(folder):  # not earlier exports
                 found[path] = picture_id
-    copies, similar = (selection.non_keepers(catalog, kind, found.values()) for kind in ("copy", "similar"))
+    copies, similar = (
+        selection.non_keepers(catalog, kind, found.values()) for kind in (GroupKind.COPY, GroupKind.SIMILAR)
+    )
     chosen = defaultdict(list)
     for path in sorted(found, key=lambda path: (path in copies, is_raw_name(path.name), path in similar, str(path))):
         chosen[found[path]].append(path)

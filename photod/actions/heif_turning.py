@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from photod.actions.patching import CannotPatch, oriented_block, oriented_xmp
 from photod.errors import UnreadablePhoto
-from photod.media.boxes import Box, boxes_between
+from photod.media.boxes import IsoBox, boxes_between
 from photod.media.exif import Exif
 from photod.media.heif_items import Association, Item, ItemTable
 
@@ -141,7 +141,7 @@ def _box(kind: bytes, content: bytes) -> bytes:
     return (_BOX_HEADER + len(content)).to_bytes(4) + kind + content
 
 
-def _resize(data: bytearray, box: Box, growth: int) -> None:
+def _resize(data: bytearray, box: IsoBox, growth: int) -> None:
     if box.body != box.start + _BOX_HEADER:
         raise CannotPatch
     data[box.start : box.start + 4] = (box.end - box.start + growth).to_bytes(4)

@@ -31,11 +31,11 @@ def _absent(catalog: Catalog) -> list[TrashEntry]:
 
 def _new_home(catalog: Catalog, entry: TrashEntry, home: Path) -> Path | None:
     """Looked for above the keeper. It must hold the very file, since a backup has a copy of the trash too."""
-    if trash_folders.is_within_reach(entry) or (binned := files.at(catalog, entry.trash_path)) is None:
+    if trash_folders.is_within_reach(entry) or (trashed := files.at(catalog, entry.trash_path)) is None:
         return None
     for keeper in files.of_picture(catalog, entry.keeper_id):
         for folder in Path(keeper.path).parents:
             file_stat = stat_file(folder / entry.trash_path.relative_to(home))
-            if file_stat and file_stat.is_same_file(binned.file_stat):
+            if file_stat and file_stat.is_same_file(trashed.file_stat):
                 return folder
     return None

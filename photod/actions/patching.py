@@ -171,7 +171,7 @@ def _may_point_past_the_picture(segments: Segments) -> bool:
     """Some MakerNotes give the place of a preview or of more notes at the end of the file."""
     data = segments.data
     has_trailer = data.find(END, segments.spans[-1][2]) + len(END) < len(data.rstrip(b"\0\xff"))
-    return has_trailer and Base.MakerNote in Exif.from_block(segments.first(APP1, EXIF)).shot
+    return has_trailer and Base.MakerNote in Exif.from_block(segments.first(APP1, EXIF)).capture
 
 
 def _with_index_shifted(segments: Segments, at: int, growth: int) -> bytes:

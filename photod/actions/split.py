@@ -12,6 +12,7 @@ from photod.catalog import files, inheritance, journal, pictures, prints, timeli
 from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog
 from photod.catalog.files import FileStat, stat_file
+from photod.catalog.kinds import UserVerdict
 from photod.catalog.pictures import PictureRecord
 from photod.config import Config
 from photod.errors import UnreadablePhoto
@@ -98,15 +99,15 @@ def _is_free(path: Path, content: bytes) -> bool:
     return not any(os.path.lexists(sidecar) for sidecar in (path.with_suffix(".xmp"), f"{path}.xmp"))
 
 
-def _catalogued(catalog: Catalog, path: Path, file_stat: FileStat, described: PictureRecord | None) -> int:
+def _catalogued(catalog: Catalog, path: Path, file_stat: FileStat, analysed: PictureRecord | None) -> int:
     """The picture id of a file, which is recorded first if it comes with a description."""
     with catalog.transaction():
-        if described:
-            record(catalog, [(Read(str(path), file_stat), described)])
+        if analysed:
+            record(catalog, [(Read(str(path), file_stat), analysed)])
         if (file := files.at(catalog, path)) is None or file.file_stat != file_stat:
             raise UnreadablePhoto(CHANGED)
-        if described and described.prints and not prints.load(catalog, [file.picture_id]):
-            pictures.save(catalog, described)  # it was known, but awaited this analysis
+        if analysed and analysed.prints and not prints.load(catalog, [file.picture_id]):
+            pictures.save(catalog, analysed)  # it was known, but awaited this analysis
     return file.picture_id
 
 
@@ -115,12 +116,12 @@ def _catalog_print(session: Session, worker: Worker, path: Path, sheet_id: int, 
     catalog, file_stat = session.catalog, stat_file(path)
     if file_stat is None:
         raise UnreadablePhoto(f"{path} went as soon as it was written")
-    described = worker.record_of(read_photo(path), {})
+    analysed = worker.record_of(read_photo(path), {})
     with catalog.transaction():
-        picture_id = _catalogued(catalog, path, file_stat, described)
-        prints.note_cut(catalog, sheet_id, number, described.sha256)
+        picture_id = _catalogued(catalog, path, file_stat, analysed)
+        prints.note_cut(catalog, sheet_id, number, analysed.sha256)
         with journal.recording(catalog, session.action_id, "verdicts", *inheritance.OF_A_SHEET):
-            verdicts.give(catalog, sheet_id, picture_id, "different")
+            verdicts.give(catalog, sheet_id, picture_id, UserVerdict.DIFFERENT)
             inheritance.pass_on_to_print(catalog, sheet_id, picture_id)
 
 

@@ -12,6 +12,7 @@ from photod.actions.trash_checks import TrashCandidate, TrashChecker
 from photod.catalog import files, journal, selection, sidecars, trash, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
+from photod.catalog.kinds import GroupKind, TrashState, UserVerdict
 from photod.catalog.selection import Scope
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
@@ -60,7 +61,9 @@ def plan_trash(catalog: Catalog, config: Config, under: Path | None, merge: bool
     prepare(catalog, config)
     checker = TrashChecker(catalog, config)
     plan, held = TrashPlan(merge, checker), []
-    for group in selection.loaded(catalog, tracked(selection.group_ids(catalog, Scope("copy", under)), progress)):
+    for group in selection.loaded(
+        catalog, tracked(selection.group_ids(catalog, Scope(GroupKind.COPY, under)), progress)
+    ):
         for member in group.others:
             if member.path.is_relative_to(under or "/") and not checker.is_leaving(group.keeper.path):
                 candidate = checker.examine(member, group.keeper, merge=merge)
@@ -173,7 +176,7 @@ class Mover:
             self._checker.finder.removed(roles)
         finally:
             self._done.moved.extend(
-                one for one in trash.with_companions(catalog, entries[0]) if one.state != "returned"
+                one for one in trash.with_companions(catalog, entries[0]) if one.state != TrashState.RETURNED
             )
 
     def _merge(self, candidate: TrashCandidate) -> None:
@@ -205,7 +208,7 @@ def restore(catalog: Catalog, config: Config, path: Path) -> Restored:
             if entry.picture_id and (entry.companion_of is None or not entry.picked):
                 with journal.recording(catalog, session.action_id, "verdicts"):
                     other = entry.picture_id if entry.companion_of else entry.keeper_id
-                    verdicts.give(catalog, entry.picture_id, other, "keep")
+                    verdicts.give(catalog, entry.picture_id, other, UserVerdict.KEEP)
         session.conclude(f"restore {counted(len(done.paths), 'file')}" if done.paths else None)
     return done
 
@@ -216,4 +219,4 @@ def _to_restore(catalog: Catalog, path: Path) -> list[TrashEntry]:
     if not latest:
         raise PhotodError(f"nothing from {path} is in the trash; `photod trash --list` shows what is")
     entries = {other.id: other for entry in latest.values() for other in trash.with_companions(catalog, entry)}
-    return [entry for entry in entries.values() if entry.state == "trashed"]
+    return [entry for entry in entries.values() if entry.state == TrashState.TRASHED]

@@ -13,6 +13,7 @@ from photod.catalog import annotations, files, links, timeline, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.groups import Member
+from photod.catalog.kinds import NoteOwner
 from photod.config import Config
 from photod.duplicates.best_picture import picture_loss
 from photod.duplicates.keeper import is_under
@@ -206,7 +207,9 @@ class TrashChecker:
             yield f"it is from another day, {days[0][:10]}"
         if ours.metadata.camera and theirs.metadata.camera and ours.metadata.camera != theirs.metadata.camera:
             yield f"it is from another camera, {ours.metadata.camera}"
-        if set(annotations.of(catalog, "picture", ours.id)) - set(annotations.of(catalog, "picture", theirs.id)):
+        if set(annotations.of(catalog, NoteOwner.PICTURE, ours.id)) - set(
+            annotations.of(catalog, NoteOwner.PICTURE, theirs.id)
+        ):
             yield "you have annotated it"
         if ours.metadata.duration is not None:
             yield "only one frame of a video is compared"

@@ -15,6 +15,7 @@ from photod.actions import disk
 from photod.catalog import trash
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
+from photod.catalog.kinds import TrashState
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
 from photod.filing import new_files
@@ -61,7 +62,7 @@ def put_in(catalog: Catalog, entries: Sequence[TrashEntry]) -> None:
             for entry in moved:
                 with suppress(OSError):
                     disk.move(entry.trash_path, entry.original_path)
-        _settle(catalog, entries, "leaving")
+        _settle(catalog, entries, TrashState.LEAVING)
     if failure:
         raise failure
 
@@ -71,7 +72,7 @@ def take_out(catalog: Catalog, entry: TrashEntry) -> str | None:
     if not os.path.lexists(entry.trash_path):
         hint = "it was moved or deleted by hand" if is_within_reach(entry) else "is its drive plugged in?"
         return f"{entry.original_path} should be at {entry.trash_path}, which is not there; {hint}"
-    trash.set_state(catalog, entry, "returning")
+    trash.set_state(catalog, entry, TrashState.RETURNING)
     problem = None
     with catalog.transaction():
         try:
@@ -80,14 +81,14 @@ def take_out(catalog: Catalog, entry: TrashEntry) -> str | None:
         except OSError as error:
             cause = "something else has that name" if isinstance(error, FileExistsError) else error.strerror
             problem = f"cannot restore {entry.original_path}: {cause}. The file is at {entry.trash_path}"
-        _settle(catalog, [entry], "returning")
+        _settle(catalog, [entry], TrashState.RETURNING)
     return problem
 
 
 def delete(catalog: Catalog, entry: TrashEntry) -> None:
     with catalog.transaction():
         trash.keep_merge(catalog, entry)
-        trash.set_state(catalog, entry, "deleting")
+        trash.set_state(catalog, entry, TrashState.DELETING)
     try:
         entry.trash_path.unlink(missing_ok=True)
     finally:
@@ -101,18 +102,24 @@ def settle(catalog: Catalog, entries: Iterable[TrashEntry]) -> None:
             _settle(catalog, [entry], entry.state)
 
 
-def _settle(catalog: Catalog, entries: Iterable[TrashEntry], state: str) -> None:
+def _settle(catalog: Catalog, entries: Iterable[TrashEntry], state: TrashState) -> None:
     for entry in entries:
         in_trash, at_home = stat_file(entry.trash_path), stat_file(entry.original_path)
-        if state == "returning" and in_trash and at_home and in_trash.is_same_file(at_home) and _is_second_name(entry):
+        if (
+            state == TrashState.RETURNING
+            and in_trash
+            and at_home
+            and in_trash.is_same_file(at_home)
+            and _is_second_name(entry)
+        ):
             entry.trash_path.unlink()
             in_trash = None
         if in_trash:
             trash.mark_trashed(catalog, entry)
-        elif state == "deleting" and is_within_reach(entry):
+        elif state == TrashState.DELETING and is_within_reach(entry):
             trash.mark_deleted(catalog, entry)
             _prune(entry.trash_path)
-        elif state != "deleting" and (at_home or is_within_reach(entry)):
+        elif state != TrashState.DELETING and (at_home or is_within_reach(entry)):
             trash.mark_returned(catalog, entry)
             _prune(entry.trash_path)
 

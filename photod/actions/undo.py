@@ -9,6 +9,7 @@ from photod.catalog import files, imports, journal, pictures, prints, rewrites, 
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
 from photod.catalog.journal import Action
+from photod.catalog.kinds import TrashState
 from photod.catalog.rewrites import Rewrite
 from photod.catalog.trash import TrashEntry
 from photod.config import Config
@@ -55,8 +56,8 @@ def undo(catalog: Catalog, config: Config, action: Action) -> Undone:
     if trash.trashed_by(catalog, action.id):
         moved_trash.follow(catalog)
     for entry in trash.trashed_by(catalog, action.id):
-        undone.deleted += entry.state == "deleted"
-        if entry.state not in ("returned", "deleted"):
+        undone.deleted += entry.state == TrashState.DELETED
+        if entry.state not in (TrashState.RETURNED, TrashState.DELETED):
             problems.append(trash_folders.take_out(catalog, entry))
     problems += [_trash_again(catalog, entry) for entry in trash.restored_by(catalog, action.id)]
     if imports.made_by(catalog, action.id) or imports.removed_by(catalog, action.id):
@@ -95,7 +96,7 @@ def _trash_again(catalog: Catalog, entry: TrashEntry) -> str | None:
         return f"{entry.original_path} has moved or changed since it was restored, so it stays"
     if stat_file(entry.keeper_path) is None:
         return f"{entry.original_path} stays, since its keeper {entry.keeper_path} is not there"
-    trash.set_state(catalog, entry, "leaving")
+    trash.set_state(catalog, entry, TrashState.LEAVING)
     try:
         trash_folders.put_in(catalog, [entry])
     except OSError as error:

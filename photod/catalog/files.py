@@ -9,6 +9,7 @@ from stat import S_ISREG
 from typing import NamedTuple, Self
 
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import FileStatus
 from photod.catalog.paths import restored_text, span, stored
 
 _NUMBERED = re.compile(r"(.*?)(\d{1,15})(\D*)", re.ASCII | re.DOTALL)
@@ -52,14 +53,14 @@ class File(NamedTuple):
     id: int
     path: str
     picture_id: int
-    status: str
+    status: FileStatus
     file_stat: FileStat
 
 
 def _select(catalog: Catalog, where: str, *parameters: object) -> list[File]:
     sql = f"select id, path, picture_id, status, size, mtime_ns, ctime_ns, device, inode from files where {where}"
     return [
-        File(id_, restored_text(path), picture_id, status, FileStat(*file_stat))
+        File(id_, restored_text(path), picture_id, FileStatus(status), FileStat(*file_stat))
         for id_, path, picture_id, status, *file_stat in catalog.run(sql, parameters)
     ]
 
@@ -83,7 +84,9 @@ def sharing_stem(catalog: Catalog, path: str) -> list[str]:
     return [file.path for file in found]
 
 
-def of_picture(catalog: Catalog, picture_id: int, status: str = "present", limit: int = -1) -> list[File]:
+def of_picture(
+    catalog: Catalog, picture_id: int, status: FileStatus = FileStatus.PRESENT, limit: int = -1
+) -> list[File]:
     return _select(catalog, "picture_id = ? and status = ? limit ?", picture_id, status, limit)
 
 

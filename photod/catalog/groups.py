@@ -6,6 +6,7 @@ from pathlib import Path
 
 from photod.catalog import pictures
 from photod.catalog.database import Catalog, listed
+from photod.catalog.kinds import GroupKind
 from photod.catalog.paths import restored
 from photod.catalog.pictures import Picture
 from photod.catalog.prints import SHARES_A_PRINT
@@ -25,7 +26,7 @@ class Member:
 
 @dataclass(frozen=True)
 class Group:
-    kind: str  # copy or similar
+    kind: GroupKind
     keeper: Member
     others: Sequence[Member]
     reason: str  # why that keeper
@@ -33,7 +34,7 @@ class Group:
     @property
     def id(self) -> int:
         """Stays the same for as long as the keeper does."""
-        return 2 * self.keeper.file_id + (self.kind == "similar")
+        return 2 * self.keeper.file_id + (self.kind == GroupKind.SIMILAR)
 
     @property
     def members(self) -> list[Member]:
@@ -48,7 +49,7 @@ class Group:
 class Choice:
     """A keeper that the user picked."""
 
-    kind: str
+    kind: GroupKind
     picture_id: int
     file_id: int | None
     order: int
@@ -143,11 +144,11 @@ def load(catalog: Catalog, group_id: int) -> Group | None:
         members = {member.file_id: member for member in _members(catalog, where, [group_id])}
         if keeper_id in members and len(members) > 1:
             keeper = members.pop(keeper_id)
-            return Group(kind, keeper, sorted(members.values(), key=lambda member: member.path), reason)
+            return Group(GroupKind(kind), keeper, sorted(members.values(), key=lambda member: member.path), reason)
     return None
 
 
 def totals(catalog: Catalog) -> dict[str, tuple[int, int]]:
     """For each kind, the number of groups and their spare bytes."""
     rows = catalog.run("select kind, count(*), sum(spare_bytes) from groups group by kind")
-    return {"copy": (0, 0), "similar": (0, 0)} | {kind: (count, spare) for kind, count, spare in rows}
+    return {GroupKind.COPY: (0, 0), GroupKind.SIMILAR: (0, 0)} | {kind: (count, size) for kind, count, size in rows}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog, Values
+from photod.catalog.kinds import GroupKind
 
 # The tables that hold what was said of one picture, in a column `picture_id`.
 _OF_ONE_PICTURE = ("user_rotations", "user_tags", "user_dates", "annotations", "event_pins")
@@ -43,7 +44,7 @@ def _passing(catalog: Catalog, source: int, target: int) -> Iterator[tuple[str, 
     for row in _rows(catalog, "chosen_keepers", source):
         # Among copies it is a file that was chosen, so the choice goes only where that file went.
         sql = "select 1 from files where id = ? and picture_id = ?"
-        if row["kind"] == "similar" or catalog.value(sql, [row["file_id"], target]):
+        if row["kind"] == GroupKind.SIMILAR or catalog.value(sql, [row["file_id"], target]):
             yield "chosen_keepers", row
     for row in _rows(catalog, "verdicts", source):
         if row["a"] != row["b"]:

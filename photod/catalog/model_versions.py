@@ -1,4 +1,4 @@
-"""The versions of the heads and the retake decision that retraining has made."""
+"""The versions of the heads and the retake classifier that retraining has made."""
 
 import json
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class StoredModels:
     id: int
     learned: dict[str, list[str]]
     heads: bytes
-    decision: bytes
+    retake_classifier: bytes
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,8 @@ class ModelVersion:
 
 
 def active(catalog: Catalog, origin: str) -> StoredModels | None:
-    rows = catalog.rows(f"select id, learned, heads, decision {_ACTIVE}", [origin])
-    return next(
-        (StoredModels(id_, json.loads(learned), heads, decision) for id_, learned, heads, decision in rows), None
-    )
+    rows = catalog.rows(f"select id, learned, heads, retake_classifier {_ACTIVE}", [origin])
+    return next((StoredModels(id_, json.loads(learned), *models) for id_, learned, *models in rows), None)
 
 
 def in_force(catalog: Catalog) -> str | None:
@@ -61,10 +59,10 @@ def add(
     learned: dict[str, list[str]],
     models: tuple[bytes, bytes] | None,
 ) -> int:
-    """`models` are the heads and the decision, or None for an attempt that was rejected."""
+    """`models` are the heads and the retake classifier, or None for an attempt that was rejected."""
     with catalog.transaction():
         (version,) = catalog.column(
-            """insert into model_versions (origin, state, trials, learned, heads, decision)
+            """insert into model_versions (origin, state, trials, learned, heads, retake_classifier)
             values (?, ?, ?, ?, ?, ?) returning id""",
             [
                 origin,
@@ -85,7 +83,7 @@ def roll_back(catalog: Catalog, origin: str) -> int | None:
     """Withdraw the active version and return its number, if there is one."""
     with catalog.transaction():
         version = catalog.value(f"select id {_ACTIVE}", [origin])
-        sql = "update model_versions set state = 'rolled back', heads = null, decision = null where id = ?"
+        sql = "update model_versions set state = 'rolled back', heads = null, retake_classifier = null where id = ?"
         catalog.run(sql, [version])
         put_in_force(catalog, origin)
     return version

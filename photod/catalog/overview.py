@@ -7,6 +7,7 @@ from pathlib import Path
 
 from photod.catalog import pending
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import FileStatus
 from photod.catalog.paths import restored
 from photod.catalog.pending import Stage
 
@@ -31,7 +32,7 @@ def library_device(catalog: Catalog) -> int:
 
 
 def counts(catalog: Catalog) -> dict[str, int]:
-    absent = dict.fromkeys(("missing", "trashed"), 0) | dict(
+    absent = dict.fromkeys((FileStatus.MISSING, FileStatus.TRASHED), 0) | dict(
         catalog.run("select status, count(*) from files where status != 'present' group by status")
     )
     present = catalog.value("select count(*) from files indexed by files_by_picture") - sum(absent.values())

@@ -52,14 +52,14 @@ class Picture:
     described_rotation: int
 
 
-def save(catalog: Catalog, described: PictureRecord) -> int:
-    metadata, appearance = described.metadata, described.appearance
+def save(catalog: Catalog, analysed: PictureRecord) -> int:
+    metadata, appearance = analysed.metadata, analysed.appearance
     rest = {
         field.name: value
         for field in fields(metadata)
         if field.name not in _COLUMNS and (value := getattr(metadata, field.name)) != field.default
     }
-    detected = described.rotation_confidence is not None
+    detected = analysed.rotation_confidence is not None
     (picture_id,) = catalog.column(
         """insert into pictures (
             sha256, width, height, taken_at, lat, lon, camera, duration, clock, metadata,
@@ -79,28 +79,28 @@ def save(catalog: Catalog, described: PictureRecord) -> int:
             rotation_confidence = coalesce(excluded.rotation_confidence, rotation_confidence)
         returning id""",
         [
-            described.sha256,
+            analysed.sha256,
             *(getattr(metadata, name) for name in _COLUMNS),
             clock_seconds(metadata.taken_at) if metadata.taken_at else None,
             json.dumps(rest, separators=(",", ":")),
-            described.rotation if detected else 0,
-            described.rotation_confidence,
-            described.rotation,
+            analysed.rotation if detected else 0,
+            analysed.rotation_confidence,
+            analysed.rotation,
             appearance.sharpness,
             appearance.clipped,
             appearance.miniature,
             appearance.colour_layout,
         ],
     )
-    catalog.run("insert or replace into summaries values (?, ?)", [picture_id, described.summary])
-    catalog.run("insert or replace into grids values (?, ?)", [picture_id, described.grid])
-    catalog.run("insert or replace into fingerprints values (null, ?, ?)", [picture_id, described.fingerprint])
-    set_tags(catalog, picture_id, described.tags)
-    prints.save(catalog, picture_id, described.prints)
+    catalog.run("insert or replace into summaries values (?, ?)", [picture_id, analysed.summary])
+    catalog.run("insert or replace into grids values (?, ?)", [picture_id, analysed.grid])
+    catalog.run("insert or replace into fingerprints values (null, ?, ?)", [picture_id, analysed.fingerprint])
+    set_tags(catalog, picture_id, analysed.tags)
+    prints.save(catalog, picture_id, analysed.prints)
     catalog.run("delete from pending where stage = 'describe' and picture_id = ?", [picture_id])
     catalog.run(
         "insert into pending select 'describe', picture_id from user_rotations where picture_id = ? and degrees != ?",
-        [picture_id, described.rotation],
+        [picture_id, analysed.rotation],
     )
     return picture_id
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from photod.catalog.database import Catalog, listed
 
-MODELS = ""  # the pass that follows a change of heads or of the retake decision
+MODELS = ""  # the pass that follows a change of heads or of the retake classifier
 
 Tags = Mapping[tuple[int, str], float]  # confidences by picture id and tag
 
@@ -131,7 +131,7 @@ def write_near_misses(catalog: Catalog, picture_ids: Iterable[int], tag: str, ch
 
 
 def decided_pairs(catalog: Catalog, measure_count: int) -> list[tuple[int, int, list[float]]]:
-    """The pairs that the retake decision settled and the user has not."""
+    """The pairs that the retake classifier settled and the user has not."""
     rows = catalog.run(
         """select a, b, measures from pairs
         where json_array_length(measures) = ? and coalesce(kind, 'retake') = 'retake'

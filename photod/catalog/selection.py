@@ -8,6 +8,7 @@ from photod.catalog import groups
 from photod.catalog.database import Catalog, listed
 from photod.catalog.events import first_day, last_day
 from photod.catalog.groups import Group
+from photod.catalog.kinds import GroupKind
 from photod.catalog.paths import restored, span, stored
 
 # Something about a picture's date. Until it is in the timeline, the file's own stands in.
@@ -20,7 +21,7 @@ _OF_DATE = """iif(
 class Scope:
     """A group is in scope if one of its files is."""
 
-    kind: str | None = None
+    kind: GroupKind | None = None
     under: Path | None = None  # a folder, or one file
     since: str | None = None  # ISO times; the second is the first moment that is out
     before: str | None = None
@@ -61,7 +62,7 @@ def survey(catalog: Catalog, scope: Scope, limit: int = -1) -> tuple[list[int], 
         [*values, scope.kind, limit],
     )
     totals = {kind: (count, size) for _, kind, count, size in rows if kind and scope.kind in (None, kind)}
-    return [id_ for id_, kind, *_ in rows if not kind], {"copy": (0, 0), "similar": (0, 0)} | totals
+    return [id_ for id_, kind, *_ in rows if not kind], {GroupKind.COPY: (0, 0), GroupKind.SIMILAR: (0, 0)} | totals
 
 
 def group_ids(catalog: Catalog, scope: Scope) -> list[int]:
@@ -81,7 +82,7 @@ def photos(catalog: Catalog, scope: Scope, tags: tuple[str, ...] = ()) -> list[t
     return _photos(catalog, where, [*values, *(stored(tag.strip()) for tag in tags)])
 
 
-def non_keepers(catalog: Catalog, kind: str, picture_ids: Iterable[int]) -> set[Path]:
+def non_keepers(catalog: Catalog, kind: GroupKind, picture_ids: Iterable[int]) -> set[Path]:
     """Those of these pictures' files that are in a group of this kind, and not its keeper."""
     sql = """select path from members m cross join groups g on g.id = m.group_id cross join files f on f.id = m.file_id
         where m.picture_id in (select value from json_each(?)) and kind = ? and keeper_id is not f.id"""

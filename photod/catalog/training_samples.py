@@ -61,7 +61,7 @@ def keep_layouts(catalog: Catalog, origin: str, fresh: Iterable[tuple[int, int, 
 
 
 def judged_pairs(catalog: Catalog, measure_count: int, most: int) -> list[tuple[int, int, list[float], bool]]:
-    """The pairs that the retake decision was asked about, and whether the user found them alike."""
+    """The pairs that the retake classifier was asked about, and whether the user found them alike."""
     rows = catalog.run(
         """select a, b, measures, verdict != 'different' from verdicts cross join pairs using (a, b)
         where json_array_length(measures) = ? order by b desc, a limit ?""",

@@ -6,13 +6,14 @@ from typing import Any
 
 from photod.catalog import files, pictures
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import FileStatus, TrashState
 from photod.catalog.paths import restored, span, stored
 
 
 @dataclass(frozen=True)
 class TrashEntry:
     id: int
-    state: str
+    state: TrashState
     original_path: Path
     trash_path: Path
     sha256: str
@@ -35,7 +36,7 @@ def _select(catalog: Catalog, where: str, *parameters: object) -> list[TrashEntr
 
 def _entry(**row: Any) -> TrashEntry:
     row.update({name: restored(value) for name, value in row.items() if name.endswith("path") and value})
-    return TrashEntry(**row)
+    return TrashEntry(**row | {"state": TrashState(row["state"])})
 
 
 def contents(catalog: Catalog, under: Path | None = None) -> list[TrashEntry]:
@@ -70,7 +71,7 @@ def last_of_picture(catalog: Catalog, picture_id: int) -> TrashEntry | None:
 
 def add(catalog: Catalog, action_id: int, **values: object) -> TrashEntry:
     """Takes the fields of TrashEntry."""
-    values |= {"state": "leaving", "trashed_by": action_id}
+    values |= {"state": TrashState.LEAVING, "trashed_by": action_id}
     (id_,) = catalog.column(
         f"insert into trash ({', '.join(values)}) values ({', '.join('?' * len(values))}) returning id",
         [stored(value) if isinstance(value, Path) else value for value in values.values()],
@@ -78,7 +79,7 @@ def add(catalog: Catalog, action_id: int, **values: object) -> TrashEntry:
     return _select(catalog, "id = ?", id_)[0]
 
 
-def set_state(catalog: Catalog, entry: TrashEntry, state: str) -> None:
+def set_state(catalog: Catalog, entry: TrashEntry, state: TrashState) -> None:
     catalog.run("update trash set state = ? where id = ?", [state, entry.id])
 
 
@@ -87,20 +88,20 @@ def set_restoring_action(catalog: Catalog, entry: TrashEntry, action_id: int) ->
 
 
 def mark_trashed(catalog: Catalog, entry: TrashEntry) -> None:
-    set_state(catalog, entry, "trashed")
+    set_state(catalog, entry, TrashState.TRASHED)
     if entry.picture_id is None or files.at(catalog, entry.trash_path):
         return
     file = files.at(catalog, entry.original_path)
     if file and file.picture_id == entry.picture_id:
-        _place(catalog, file.id, entry.trash_path, "trashed")
+        _place(catalog, file.id, entry.trash_path, FileStatus.TRASHED)
 
 
 def mark_returned(catalog: Catalog, entry: TrashEntry) -> None:
     """The row keeps its old stat, so the next look at the file checks its bytes."""
-    set_state(catalog, entry, "returned")
+    set_state(catalog, entry, TrashState.RETURNED)
     if file := files.at(catalog, entry.trash_path):
         _forget(catalog, entry.original_path)  # the daemon saw it return first, or another file came and went
-        _place(catalog, file.id, entry.original_path, "present")
+        _place(catalog, file.id, entry.original_path, FileStatus.PRESENT)
 
 
 def keep_merge(catalog: Catalog, entry: TrashEntry) -> None:
@@ -112,7 +113,7 @@ def keep_merge(catalog: Catalog, entry: TrashEntry) -> None:
 
 
 def mark_deleted(catalog: Catalog, entry: TrashEntry) -> None:
-    set_state(catalog, entry, "deleted")
+    set_state(catalog, entry, TrashState.DELETED)
     if file := files.at(catalog, entry.trash_path):
         files.remove(catalog, file.id)
         pictures.release(catalog, [file.picture_id])
@@ -129,7 +130,7 @@ def rehome(catalog: Catalog, old_trash: Path, new_home: Path) -> None:
         catalog.run(f"update or replace files set {moved.format('path')} where path >= :start and path < :end", names)
 
 
-def _place(catalog: Catalog, file_id: int, path: Path, status: str) -> None:
+def _place(catalog: Catalog, file_id: int, path: Path, status: FileStatus) -> None:
     catalog.run("update files set path = ?, status = ? where id = ?", [stored(path), status, file_id])
 
 

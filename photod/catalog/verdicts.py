@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import GroupKind, UserVerdict
 
 TABLES = ("verdicts", "chosen_keepers", "user_rotations")
 
 
-def give(catalog: Catalog, a: int, b: int, verdict: str) -> None:
+def give(catalog: Catalog, a: int, b: int, verdict: UserVerdict) -> None:
     """On two pictures, and between the copies of each where they are not copies of one another."""
     ours, theirs = copies_of(catalog, a), copies_of(catalog, b)
     pairs = [(a, b)] if b in ours else [(x, y) for x in ours for y in theirs if x != y]
@@ -20,7 +21,7 @@ def are_kept_apart(catalog: Catalog, a: int, b: int) -> bool:
     return bool(catalog.value(sql, sorted((a, b))))
 
 
-def choose_keeper(catalog: Catalog, kind: str, picture_id: int, file_id: int) -> None:
+def choose_keeper(catalog: Catalog, kind: GroupKind, picture_id: int, file_id: int) -> None:
     sql = "insert or replace into chosen_keepers (kind, picture_id, file_id) values (?, ?, ?)"
     catalog.run(sql, [kind, picture_id, file_id])
 

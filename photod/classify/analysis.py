@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from photod.classify.calibration import Evidence
+from photod.classify.calibration import TagEvidence
 from photod.classify.model import Model
 from photod.classify.orientation import orient, policy_for
 from photod.features.backends import Backend
@@ -54,5 +54,5 @@ def analyse(
 
     policy = policy_for(model.backend_name, metadata, any_way_up)
     quarters, confidence = orient(scores_at, policy) if rotation is None else (rotation // 90 % 4, 1.0)
-    (tags,) = model.tags([sign(quarters)], Evidence.of([metadata]))
+    (tags,) = model.tags([sign(quarters)], TagEvidence.of([metadata]))
     return Analysis(90 * quarters, round(confidence, 3), sign(quarters), tags)

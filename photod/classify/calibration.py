@@ -28,7 +28,7 @@ def exposure_terms(metadata: Metadata | None) -> tuple[float, float, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class TagEvidence:
     """What is known of some pictures besides their signatures."""
 
     exposures: Array  # (n, EXPOSURE_TERMS)
@@ -65,11 +65,11 @@ class Calibration:
         weights = np.eye(2 + EXPOSURE_TERMS, dtype=np.float32)[0]
         return cls(weights, weights, np.zeros(WIDTH, np.float32), np.zeros((), np.float32))
 
-    def hears_opinion(self, evidence: Evidence) -> Array:
+    def hears_opinion(self, evidence: TagEvidence) -> Array:
         """(..., n)"""
         return self.opinion.any(axis=-1)[..., None] & evidence.is_indexed
 
-    def log_odds(self, own: Array, evidence: Evidence) -> tuple[Array, Array]:
+    def log_odds(self, own: Array, evidence: TagEvidence) -> tuple[Array, Array]:
         """From the head's (..., n) log-odds: the calibrated ones without the second opinion, and with it if it ran."""
         inputs = terms(own, evidence.exposures)
         before, after = (np.einsum("...nk,...k->...n", inputs, weights) for weights in (self.before, self.after))

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from photod.classify.calibration import CalibratedPrediction, Calibration, Evidence
+from photod.classify.calibration import CalibratedPrediction, Calibration, TagEvidence
 from photod.classify.orientation import Orienter, layout_of
 from photod.classify.tags import HEADS, NOT_PHOTOS, TAGS, confidences
 from photod.errors import PhotodError
@@ -69,17 +69,17 @@ class Model:
         scenes = stacked([head if other == name else self.head(other) for other in HEADS])
         return replace(self, scenes=scenes, original_scenes=self.original_scenes or self.scenes)
 
-    def tags(self, signatures: Sequence[Signature], evidence: Evidence | None = None) -> list[dict[str, float]]:
+    def tags(self, signatures: Sequence[Signature], evidence: TagEvidence | None = None) -> list[dict[str, float]]:
         """For each picture, the tags that photod is sure of, with their confidences."""
         found: list[dict[str, float]] = []
         for start in range(0, len(signatures), BATCH):
             features = _features(signatures[start : start + BATCH])
-            known = evidence[start : start + BATCH] if evidence else Evidence.of([None] * len(features))
+            known = evidence[start : start + BATCH] if evidence else TagEvidence.of([None] * len(features))
             rows = confidences(self.predict(features, known)).round(3).T.tolist()
             found += [{tag: value for tag, value in zip(TAGS, row, strict=True) if value} for row in rows]
         return found
 
-    def predict(self, features: Array, evidence: Evidence) -> CalibratedPrediction:
+    def predict(self, features: Array, evidence: TagEvidence) -> CalibratedPrediction:
         """The calibrated prediction of all HEADS.
 
         What retraining has added to a head's log-odds is added to the final ones in full. Where that has changed the

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from photod.classify.calibration import Evidence
+from photod.classify.calibration import TagEvidence
 from photod.classify.compression import known_cells
 from photod.classify.labels import Labelled
 from photod.classify.orientation import layout_of
@@ -54,8 +54,8 @@ class Samples:
     def features(self) -> Array:
         return features_from([signature.summary_bytes() for signature in self.signature])
 
-    def evidence(self) -> Evidence:
-        return Evidence.of(list(self.metadata), list(self.embedding))
+    def evidence(self) -> TagEvidence:
+        return TagEvidence.of(list(self.metadata), list(self.embedding))
 
 
 def samples_of(rows: Iterable[Labelled], backend: Backend, embed: Callable[[Pixels], Floats] | None = None) -> Samples:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from photod.classify.calibration import Evidence
+from photod.classify.calibration import TagEvidence
 from photod.classify.model import Model
 from photod.classify.orientation import Orienter, Policy, orient, policy_for
 from photod.classify.samples import Samples
@@ -86,7 +86,7 @@ def _orientation_scores(model: Model, samples: Samples, left_out: str) -> Iterat
 def _tag_score(name: str, model: Model, samples: Samples, left_out: str) -> Score:
     """As after a scan, without the second opinion."""
     known = samples[samples.label(name) >= 0]
-    prediction = model.predict(known.features(), Evidence.of(list(known.metadata)))
+    prediction = model.predict(known.features(), TagEvidence.of(list(known.metadata)))
     labels, decided = known.label(name), prediction.decisions(CONFIDENCE)[HEADS.index(name)]
     decided = decided if name in CHOICES else decided.clip(0)
     right, wrong = (

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from photod.catalog import similar
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group
+from photod.catalog.kinds import GroupKind
 from photod.duplicates.ranking import adjacency
 
 
@@ -28,11 +29,11 @@ def burst_pairs(
     best_copy = {
         member.picture.id: group.keeper.picture.id
         for group in groups
-        if group.kind == "copy"
+        if group.kind == GroupKind.COPY
         for member in group.members
     }
     linked = adjacency((best_copy.get(a, a), best_copy.get(b, b)) for a, b, _ in links)
-    parts = [[member.picture.id for member in group.members] for group in groups if group.kind == "similar"]
+    parts = [[member.picture.id for member in group.members] for group in groups if group.kind == GroupKind.SIMILAR]
     part_of = {id_: part for part in parts for id_ in part}
     settled: set[int] = set()  # in a better group, or about to be offered to a better keeper
     for part in parts:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from photod.catalog.pairs import Better
-from photod.duplicates.fidelity import STRAYS_OF_ANOTHER_EXPOSURE, Claim, better_by_depth, better_by_detail, weigh
+from photod.duplicates.fidelity import OUTLIERS_OF_ANOTHER_EXPOSURE, Claim, better_by_depth, better_by_detail, weigh
 from photod.duplicates.pair import PreparedPair
 from photod.duplicates.prediction import BLOCK
 from photod.duplicates.prepared_picture import grey_of
@@ -146,7 +146,7 @@ def _check_pictures(first: NativePicture, second: NativePicture, in_print: bool,
     better = better_by_detail(claim)
     fault = _fault_of_residuals(claim.opposite if claim.is_enlarged else claim, in_print)
     if fault is None and better not in (Better.A, Better.B):
-        fault = _fault_of_strays(claim) or _fault_of_strays(claim.opposite)
+        fault = _fault_of_outliers(claim) or _fault_of_outliers(claim.opposite)
     if fault:
         return CopyCheck(fault)
     # A RAW file is more than the picture that is developed from it.
@@ -173,14 +173,14 @@ def _fault_of_residuals(claim: Claim, in_print: bool) -> Fault | None:
     return fault if fault and all(map(fault_after, others)) else None
 
 
-def _fault_of_strays(claim: Claim) -> Fault | None:
-    if not claim.has_strays:
+def _fault_of_outliers(claim: Claim) -> Fault | None:
+    if not claim.has_outliers:
         return None
     if claim.copy_bears_its_steps:
         return Fault.GRAIN
     # An unknown encoder's rounding would pass for noise, unless that encoder is a camera's.
     is_exact = claim.source.steps is not None or claim.source.metadata.camera_original
-    return Fault.NOISE if claim.is_shrunk and is_exact and claim.forth.strays > STRAYS_OF_ANOTHER_EXPOSURE else None
+    return Fault.NOISE if claim.is_shrunk and is_exact and claim.forth.outliers > OUTLIERS_OF_ANOTHER_EXPOSURE else None
 
 
 def _stretched(first: NativePicture, second: NativePicture) -> tuple[NativePicture, NativePicture]:

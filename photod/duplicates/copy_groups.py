@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from photod.catalog.groups import Group, Member
+from photod.catalog.kinds import GroupKind
 from photod.catalog.pairs import Better
 from photod.duplicates.keeper import Preferences, Standing, rank_copies
 from photod.duplicates.ranking import Adjacency, Ranked, adjacency, group_of
@@ -49,7 +50,7 @@ def gather_copies(
                 id_ = rank[0].picture.id
                 distinct.setdefault(id_ if id_ in apart[id_] else (id_, rank[0].inode), rank)
             kept = list(distinct.values())
-            yield Copies(kept[0][0], part, group_of("copy", kept) if len(kept) > 1 else None)
+            yield Copies(kept[0][0], part, group_of(GroupKind.COPY, kept) if len(kept) > 1 else None)
 
 
 def _parts(best_first: Sequence[int], apart: Adjacency) -> list[list[int]]:

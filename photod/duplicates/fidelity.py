@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from photod.catalog.pairs import Better
-from photod.duplicates.prediction import Prediction, predict
+from photod.duplicates.prediction import PicturePrediction, predict
 from photod.media.native import NativePicture
 
 # Errors, in grey levels.
@@ -31,9 +31,9 @@ MUCH_FINER = 0.6  # with steps more alike than this, each of two JPEGs seems to 
 DROPPED_TEXTURE = 0.3  # a source scores 0.4 to 1; a picture that went through another encoder under 0.1
 
 # Shares of stray terms. A copy that was made in one step, by any program tried, has under 0.015.
-STRAYS_WHEN_RESIZED = 0.025  # a tripod's next frame has 0.02 to 0.04 with the faintest noise at half size
-STRAYS_OF_ANOTHER_EXPOSURE = 0.065  # and 0.07 or more with stronger noise, or at three quarters of the size
-STRAYS_AT_ONE_SIZE = 0.12  # another decoder gives up to 0.07, the faintest grain 0.16
+OUTLIERS_WHEN_RESIZED = 0.025  # a tripod's next frame has 0.02 to 0.04 with the faintest noise at half size
+OUTLIERS_OF_ANOTHER_EXPOSURE = 0.065  # and 0.07 or more with stronger noise, or at three quarters of the size
+OUTLIERS_AT_ONE_SIZE = 0.12  # another decoder gives up to 0.07, the faintest grain 0.16
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Claim:
 
     source: NativePicture
     copy: NativePicture
-    forth: Prediction  # of the copy, from the source
-    back: Prediction
+    forth: PicturePrediction  # of the copy, from the source
+    back: PicturePrediction
 
     @cached_property
     def opposite(self) -> Claim:
@@ -64,10 +64,10 @@ class Claim:
         return (self.back.on_steps or 0) >= max(ON_STEPS, (self.forth.on_steps or 0) / 2)
 
     @property
-    def has_strays(self) -> bool:
+    def has_outliers(self) -> bool:
         """Whether the copy has noise of its own, as another exposure or added grain has."""
-        limit = STRAYS_WHEN_RESIZED if self.is_shrunk else STRAYS_AT_ONE_SIZE
-        return self.copy.steps is not None and self.forth.strays > limit
+        limit = OUTLIERS_WHEN_RESIZED if self.is_shrunk else OUTLIERS_AT_ONE_SIZE
+        return self.copy.steps is not None and self.forth.outliers > limit
 
     @property
     def explains(self) -> bool:
@@ -75,7 +75,7 @@ class Claim:
         allowed = FAINTEST_DETAIL / 2 + share * self.forth.error
         # Where the copy is shrunk and hardly compressed, nearly all the error is the resampler's.
         by_far = self.is_shrunk and self.forth.unexplained < EXPLAINED_SHARE * self.back.unexplained
-        return not self.has_strays and (self.forth.unexplained <= allowed or by_far)
+        return not self.has_outliers and (self.forth.unexplained <= allowed or by_far)
 
     @property
     def holds(self) -> bool:
@@ -113,7 +113,7 @@ class Claim:
             is_richer = back.unexplained > max(FAINTEST_DETAIL, DETAIL_RATIO * forth.unexplained)
             return is_richer and self.explains and not self.opposite.copy_bears_its_steps
         if back.unexplained > REPRODUCED:
-            is_grain = self.opposite.copy_bears_its_steps and self.opposite.has_strays
+            is_grain = self.opposite.copy_bears_its_steps and self.opposite.has_outliers
             return back.unexplained > DETAIL_RATIO * forth.unexplained and not is_grain
         # Each gives the other. A source with finer steps could not be had back, so the finer file is the later one.
         return bool(np.asarray(self.source.steps).sum() > np.asarray(self.copy.steps).sum())
@@ -129,7 +129,7 @@ class Claim:
             return False
         if self.source.is_lossless:
             return forth.error < ROUNDING_ERROR or forth.texture > DROPPED_TEXTURE
-        return forth.texture > DROPPED_TEXTURE and back.strays > STRAYS_AT_ONE_SIZE
+        return forth.texture > DROPPED_TEXTURE and back.outliers > OUTLIERS_AT_ONE_SIZE
 
 
 def weigh(a: NativePicture, b: NativePicture) -> Claim:
@@ -145,7 +145,7 @@ def better_by_detail(claim: Claim) -> Better:
             return Better.NEITHER
         return Better.A if claim.holds else Better.B
     # The camera's own file is trusted where nothing can be told, but not against noise that it lacks.
-    if any(each.source.metadata.camera_original and each.has_strays for each in (claim, claim.opposite)):
+    if any(each.source.metadata.camera_original and each.has_outliers for each in (claim, claim.opposite)):
         return Better.NEITHER
     return Better.UNKNOWN
 

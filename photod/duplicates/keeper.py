@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from photod.catalog.groups import Choice, Member
+from photod.catalog.kinds import GroupKind
 from photod.config import Config
 from photod.duplicates.ranking import Merits, Ranked, ranked
 from photod.errors import UnreadablePhoto
@@ -71,7 +72,7 @@ def is_export(member: Member, finder: CompanionFinder) -> bool:
 
 def rank_copies(members: Sequence[Member], standings: Mapping[int, Standing], preferences: Preferences) -> list[Ranked]:
     """Sort the files of one copy set, best first. Only those that tie for the best picture are read."""
-    chosen = {choice.picture_id: choice for choice in preferences.choices if choice.kind == "copy"}
+    chosen = {choice.picture_id: choice for choice in preferences.choices if choice.kind == GroupKind.COPY}
     ranks = ranked((each, _picture_merits(each, standings[each.picture.id], chosen)) for each in members)
     tied = [member for member, merits in ranks if merits == ranks[0][1]]
     if len(tied) < 2:

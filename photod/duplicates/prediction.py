@@ -45,7 +45,7 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # as JPEG weighs red, green
 
 
 @dataclass(frozen=True)
-class Prediction:
+class PicturePrediction:
     """How a predictor misses its target. Errors are root mean squares, in grey levels."""
 
     error: float
@@ -53,11 +53,11 @@ class Prediction:
     # 1 if the predictor lies on the target's steps, 0 if anywhere between them. None if the steps are too fine.
     on_steps: float | None
     texture: float  # in the smoothest blocks: 1 if the error is texture that only the predictor has, -1 the target
-    strays: float = 0  # of the lowest terms in calm blocks, the share that neither file's rounding accounts for
+    outliers: float = 0  # of the lowest terms in calm blocks, the share that neither file's rounding accounts for
     resampler: Resampler | None = None  # the one that fitted best, where the sizes differ
 
 
-def predict(target: NativePicture, source: NativePicture) -> Prediction:
+def predict(target: NativePicture, source: NativePicture) -> PicturePrediction:
     """Measure the best prediction of `target` that resampling and filtering `source` gives."""
     corners = _patch_corners(target)
     side = min(PATCH, *(length // BLOCK * BLOCK for length in target.size))
@@ -75,12 +75,12 @@ def predict(target: NativePicture, source: NativePicture) -> Prediction:
     usable |= usable.mean() < FEWEST_USABLE
     blocks, trials = _blocks(wanted)[usable], [_blocks(trial)[usable] for trial in trials]
     measured = [_measure(blocks, trial, target.steps) for trial in trials]
-    steps, slack = np.zeros(len(_LOWEST)) if target.steps is None else target.steps.ravel()[_LOWEST], 0.0
+    steps, slack = np.zeros(len(_LOWEST), np.float32) if target.steps is None else target.steps.ravel()[_LOWEST], 0.0
     if resized:
         slack = _rounding_of(source, target)
     return replace(
         min(measured, key=lambda each: each.unexplained),
-        strays=min(_strays(blocks, trial, steps, slack, resized) for trial in trials),
+        outliers=min(_outliers(blocks, trial, steps, slack, resized) for trial in trials),
         on_steps=max((each.on_steps for each in measured if each.on_steps is not None), default=None),
         texture=measured[0].texture,
         resampler=resampler,
@@ -154,7 +154,7 @@ def _blocks[Value: np.generic](patches: NDArray[Value]) -> NDArray[Value]:
     return patches.reshape(-1, count, BLOCK, count, BLOCK).swapaxes(2, 3).reshape(-1, BLOCK * BLOCK)
 
 
-def _measure(target: Floats, predicted: Floats, steps: Floats | None) -> Prediction:
+def _measure(target: Floats, predicted: Floats, steps: Floats | None) -> PicturePrediction:
     ours, theirs = (target - 128) @ COSINE_TERMS.T, (predicted - 128) @ COSINE_TERMS.T
     difference = ours - theirs
     step = np.zeros(BLOCK * BLOCK, np.float32) if steps is None else steps.ravel()
@@ -166,7 +166,7 @@ def _measure(target: Floats, predicted: Floats, steps: Floats | None) -> Predict
         again = np.abs((target[clipped] - encoded) @ COSINE_TERMS.T) - step / 2
         closer = np.square(again.clip(0)).sum(axis=1) < np.square(beyond[clipped].clip(0)).sum(axis=1)
         beyond[np.flatnonzero(clipped)[closer]] = again[closer]
-    return Prediction(
+    return PicturePrediction(
         error=float(np.sqrt(np.square(difference).mean())),
         unexplained=float(np.sqrt(np.square((beyond - SLACK).clip(0)).mean())),
         on_steps=_on_steps(ours[~clipped, 1:], difference[~clipped, 1:], step[1:]),
@@ -178,7 +178,7 @@ def _are_clipped(blocks: Floats) -> NDArray[np.bool]:
     return (blocks.min(axis=1) < 0.5) | (blocks.max(axis=1) > 254.5)
 
 
-def _strays(target: Floats, predicted: Floats, steps: Floats, slack: float, resized: bool) -> float:
+def _outliers(target: Floats, predicted: Floats, steps: Floats, slack: float, resized: bool) -> float:
     """The share of the lowest terms in calm blocks that rounding does not account for. Sensor noise shows there."""
     whole = ~_are_clipped(target)
     ours, theirs = (blocks[whole] @ COSINE_TERMS[_LOWEST].T for blocks in (target, predicted))

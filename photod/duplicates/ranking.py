@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from photod.catalog.groups import Group, Member
+from photod.catalog.kinds import GroupKind
 
 # What counts for a file, weightiest first: the reason to give where this decides, and a value where more is better.
 Merits = list[tuple[str, Any]]
@@ -18,7 +19,7 @@ def ranked(merits: Iterable[Ranked]) -> list[Ranked]:
     return sorted(settled, key=lambda item: [value for _, value in item[1]], reverse=True)
 
 
-def group_of(kind: str, ranks: Sequence[Ranked]) -> Group:
+def group_of(kind: GroupKind, ranks: Sequence[Ranked]) -> Group:
     """Make a group whose keeper is the first file, for the merit that sets it above the second."""
     (keeper, ours), (_, theirs) = ranks[:2]
     deciding = (why for (why, our), (_, their) in zip(ours, theirs, strict=False) if our != their)

@@ -8,6 +8,7 @@ from pathlib import Path
 from photod.catalog import files, imports
 from photod.catalog.database import Catalog
 from photod.catalog.files import FileStat
+from photod.catalog.kinds import FileStatus
 from photod.filing.library_copies import LibraryCopies, LibraryCopy
 from photod.filing.sources import FileSet
 from photod.media.digest import open_regular, sha256_of
@@ -32,7 +33,7 @@ class KnownFiles:
             alike = {path: stat for path, stat in listing.files.items() if stat.st_size in self._sizes}
             for path, stat in alike.items():
                 file = files.at(self._catalog, path)
-                if not file or file.status != "present" or file.file_stat[:3] != FileStat.of(stat)[:3]:
+                if not file or file.status != FileStatus.PRESENT or file.file_stat[:3] != FileStat.of(stat)[:3]:
                     self._uncatalogued[stat.st_size].append(Path(path))
 
     def may_be_known(self, path: Path) -> bool:

@@ -12,14 +12,14 @@ _MAX_BOXES = 200_000  # side by side; a video that is written in fragments has t
 _ESSENTIAL = (b"ftyp", b"meta", b"moov", b"moof", b"mdat", b"mpvd", b"sefd")
 
 
-class Box(NamedTuple):
+class IsoBox(NamedTuple):
     kind: bytes
     start: int
     body: int  # where its content starts
     end: int  # as declared, which in a damaged file may lie beyond its parent's
 
 
-def boxes_between(file: IO[bytes], start: int, end: int) -> Iterator[Box]:
+def boxes_between(file: IO[bytes], start: int, end: int) -> Iterator[IsoBox]:
     """The boxes that lie side by side from `start` to `end`."""
     for _ in range(_MAX_BOXES):
         if start + 8 > end:
@@ -27,7 +27,7 @@ def boxes_between(file: IO[bytes], start: int, end: int) -> Iterator[Box]:
         file.seek(start)
         length, kind, long_length = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\0"))
         following = start + max(8, {0: end - start, 1: long_length}.get(length, length))
-        yield Box(kind, start, min(following, start + (16 if length == 1 else 8)), following)
+        yield IsoBox(kind, start, min(following, start + (16 if length == 1 else 8)), following)
         start = following
 
 

@@ -71,7 +71,7 @@ def is_scanner(exif: Exif, camera: str | None) -> bool:
     names = f"{exif.text(Base.Software)} {camera}"
     if exif.quantity(Base.ExposureTime) and exif.quantity(Base.FNumber):
         return "scan" in names.lower()
-    return bool(_SCANNERS.search(names)) or exif.shot.data(Base.FileSource) in _FILM_OR_PRINT_SCANNER
+    return bool(_SCANNERS.search(names)) or exif.capture.data(Base.FileSource) in _FILM_OR_PRINT_SCANNER
 
 
 def scanning_time(exif: Exif, file_made_at: str | None) -> str | None:
@@ -97,7 +97,7 @@ def shows_editing(exif: Exif, size: tuple[int, int], xmp_software: str | None) -
     """Whether the tags name an editor, a later saving, or another size than the picture has."""
     if _EDITORS.search(exif.text(Base.Software) or "") or _EDITORS.search(xmp_software or ""):
         return True
-    recorded = {exif.shot.integer(Base.ExifImageWidth), exif.shot.integer(Base.ExifImageHeight)}
+    recorded = {exif.capture.integer(Base.ExifImageWidth), exif.capture.integer(Base.ExifImageHeight)}
     if all(recorded) and recorded != set(size):
         return True
     taken, saved = iso_date(exif.text(Base.DateTimeOriginal)), iso_date(exif.text(Base.DateTime))

@@ -75,7 +75,7 @@ def _standard_header(head: bytes) -> bytes:
 @dataclass(frozen=True)
 class Exif:
     main: Directory = field(default_factory=Directory)
-    shot: Directory = field(default_factory=Directory)
+    capture: Directory = field(default_factory=Directory)
     gps: Directory = field(default_factory=Directory)
 
     @classmethod
@@ -90,16 +90,16 @@ class Exif:
 
     def text(self, tag: int) -> str | None:
         """Writers disagree on which of the two directories a tag belongs in."""
-        return self.shot.text(tag) or self.main.text(tag)
+        return self.capture.text(tag) or self.main.text(tag)
 
     def quantity(self, tag: int) -> float | None:
         """A positive number, to six digits. Cameras write 0 or 0/0 for a setting that they do not know."""
-        numbers = self.shot.numbers(tag) or self.main.numbers(tag)
+        numbers = self.capture.numbers(tag) or self.main.numbers(tag)
         return float(f"{numbers[0]:.6g}") if numbers and 0 < numbers[0] < math.inf else None
 
     @property
     def flash(self) -> bool | None:
-        state = self.shot.integer(Base.Flash)
+        state = self.capture.integer(Base.Flash)
         return None if state is None else bool(state & 1)
 
     @property

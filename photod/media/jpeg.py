@@ -153,4 +153,4 @@ def _has_camera_layout(segments: Segments, exif: Exif) -> bool:
     """Cameras that follow the EXIF standard put it first. Libraries that save a picture again put JFIF first."""
     marker, start, end = segments.spans[0]
     from_iphone = segments.data.endswith(b"AMPF", start, end)
-    return marker != APP0 or from_iphone or Base.ExifVersion not in exif.shot
+    return marker != APP0 or from_iphone or Base.ExifVersion not in exif.capture

@@ -7,6 +7,7 @@ from pathlib import Path
 from photod.catalog import annotations as stored
 from photod.catalog import events, journal, search, selection
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import NoteOwner
 from photod.catalog.selection import Scope
 from photod.config import Config
 from photod.errors import InvalidArgument, PhotodError, as_invalid_argument
@@ -68,7 +69,7 @@ def annotate(
         when = None if date is None or _is_none(date) else parse_date(date)
         step = None if shift is None else user_dates.parse_shift(shift)
     pictures, event_id = _pictures(catalog, target)
-    owner, ids = ("event", {event_id}) if event_id else ("picture", pictures)
+    owner, ids = (NoteOwner.EVENT, {event_id}) if event_id else (NoteOwner.PICTURE, pictures)
     subject = f"event {event_id}" if event_id else counted(len(pictures), "photo")
     description = f"shift {subject} by {shift}" if step else f"annotate {subject}"
     with catching_up(catalog, config), journal.undoable(catalog, description, *stored.TABLES):
@@ -113,7 +114,7 @@ def notes_on(
 ) -> list[tuple[Path | None, Annotation]]:
     level, (paths, event_id) = _level(level), _subject(catalog, photos, event)
     found: list[tuple[Path | None, Annotation]]
-    found = [(None, Annotation(*note, "event")) for note in stored.of(catalog, "event", event_id)]
+    found = [(None, Annotation(*note, "event")) for note in stored.of(catalog, NoteOwner.EVENT, event_id)]
     for path in paths:
         inside = (
             selection.photos(catalog, Scope(under=path))

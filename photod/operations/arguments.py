@@ -7,6 +7,7 @@ from pathlib import Path
 from photod.catalog import files, selection
 from photod.catalog.database import Catalog
 from photod.catalog.files import File
+from photod.catalog.kinds import GroupKind
 from photod.catalog.selection import Scope
 from photod.config import Config
 from photod.errors import InvalidArgument, PhotodError, as_invalid_argument
@@ -89,6 +90,6 @@ def scope_of(
         end = None if until is None else parse_period(until).end
     if start and end and start >= end:
         raise InvalidArgument(f"the period ends ({until}) earlier than it starts ({since})")
-    if kind not in (None, "copy", "similar"):
+    if kind not in (None, *GroupKind):
         raise InvalidArgument(f"a group's kind is copy or similar, not {kind}")
-    return Scope(kind, None if under is None else real_path(under), start, end)
+    return Scope(GroupKind(kind) if kind else None, None if under is None else real_path(under), start, end)

@@ -9,6 +9,7 @@ from photod.catalog import files, pending, pictures, prints, verdicts
 from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog
 from photod.catalog.files import FileStat, stat_file
+from photod.catalog.kinds import FileStatus
 from photod.catalog.pending import Stage
 from photod.catalog.pictures import PictureRecord
 from photod.config import Config
@@ -107,7 +108,7 @@ def _sheet_at(catalog: Catalog, path: Path, plan: SplitPlan, owed: set[int], is_
     if (file_stat := stat_file(path)) is None:
         raise UnreadablePhoto("there is no such file")
     file, record = files.at(catalog, path), None
-    if file and (file.status, file.file_stat) == ("present", file_stat) and file.picture_id not in owed:
+    if file and (file.status, file.file_stat) == (FileStatus.PRESENT, file_stat) and file.picture_id not in owed:
         picture = pictures.load(catalog, [file.picture_id])[file.picture_id]
         sha256, metadata, picture_id = picture.sha256, picture.metadata, picture.id
         stored = tuple(prints.load(catalog, [picture.id]).get(picture.id, ()))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from photod.catalog import annotations, events, pictures
 from photod.catalog.copy_sets import with_copies
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import NoteOwner
 from photod.errors import PhotodError
 from photod.media.values import tidy
 from photod.organize.pyramid import NAMES, levels_of_tag
@@ -25,10 +26,10 @@ def annotations_of(catalog: Catalog, picture_id: int) -> list[Annotation]:
 
     Its own notes have the source `photo`. Its event's notes, and the event's name if the user gave one, have `event`.
     """
-    found = [Annotation(*note, "photo") for note in annotations.of(catalog, "picture", picture_id)]
+    found = [Annotation(*note, "photo") for note in annotations.of(catalog, NoteOwner.PICTURE, picture_id)]
     if event := events.event_of(catalog, picture_id):
         event_id, name, given = event
-        notes = [("occasion", name)] * given + annotations.of(catalog, "event", event_id)
+        notes = [("occasion", name)] * given + annotations.of(catalog, NoteOwner.EVENT, event_id)
         found += [Annotation(*note, "event") for note in dict.fromkeys(notes) if (*note, "photo") not in found]
     return _by_level(found)
 
@@ -64,22 +65,21 @@ def checked_text(text: str) -> str:
     return tidy(text) or ""
 
 
-def add_note(catalog: Catalog, owner: str, ids: Collection[int], level: str, text: str) -> None:
-    """`owner` is picture or event."""
+def add_note(catalog: Catalog, owner: NoteOwner, ids: Collection[int], level: str, text: str) -> None:
     if not (text := checked_text(text)):
         raise PhotodError("the note is empty")
     annotations.add(catalog, owner, _owners(catalog, owner, ids), level, text, words_of(text))
 
 
-def remove_notes(catalog: Catalog, owner: str, ids: Collection[int], level: str | None, text: str | None) -> None:
+def remove_notes(catalog: Catalog, owner: NoteOwner, ids: Collection[int], level: str | None, text: str | None) -> None:
     """Those at that level with that text. None stands for any."""
     words = None if text is None else words_of(text)
     if not annotations.remove(catalog, owner, _owners(catalog, owner, ids), level, words):
         raise PhotodError("there is no such note to remove; without options, `photod annotate` lists them")
 
 
-def _owners(catalog: Catalog, owner: str, ids: Collection[int]) -> list[int]:
-    if owner == "picture":
+def _owners(catalog: Catalog, owner: NoteOwner, ids: Collection[int]) -> list[int]:
+    if owner == NoteOwner.PICTURE:
         return with_copies(catalog, ids)
     for event_id in ids:
         events.pin_members(catalog, event_id)  # so that the note stays with these photos

@@ -26,7 +26,7 @@ Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Weights:
+class ClusterWeights:
     content: float  # the added squared error that speaks neither for nor against a new event
     unrelated: float  # without times: the cosine of two embeddings below which nothing is shared,
     related: float  # that above which a pair counts no more, so that a few retakes do not pass for an event,
@@ -39,16 +39,16 @@ class Weights:
     same_place: float = 0.1
 
 
-WEIGHTS = {"network": Weights(1.9, 0.1, 0.4, 2.6), "classic": Weights(2.0, 0.06, 0.21, 1.75)}
+WEIGHTS = {"network": ClusterWeights(1.9, 0.1, 0.4, 2.6), "classic": ClusterWeights(2.0, 0.06, 0.21, 1.75)}
 
 
-def cluster(items: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
+def cluster(items: Sequence[SequenceItem], embeddings: Floats, weights: ClusterWeights) -> list[list[int]]:
     """The indices of each cluster's items. `items` are in sequence, and `embeddings` of unit length."""
     stuck = len(items) >= _STUCK_CLOCK and items[0].moment == items[-1].moment
     return _by_sequence(embeddings, weights) if items[0].stream or stuck else _by_time(items, embeddings, weights)
 
 
-def _by_sequence(embeddings: Floats, weights: Weights) -> list[list[int]]:
+def _by_sequence(embeddings: Floats, weights: ClusterWeights) -> list[list[int]]:
     count = len(embeddings)
     likeness = ((embeddings @ embeddings.T - weights.unrelated) / (weights.related - weights.unrelated)).clip(0, 1)
     # A run's squared error is its length, less the sum of the likenesses in it divided by its length.
@@ -65,7 +65,7 @@ def _by_sequence(embeddings: Floats, weights: Weights) -> list[list[int]]:
     return runs[::-1]
 
 
-def _by_time(items: Sequence[SequenceItem], embeddings: Floats, weights: Weights) -> list[list[int]]:
+def _by_time(items: Sequence[SequenceItem], embeddings: Floats, weights: ClusterWeights) -> list[list[int]]:
     members = {index: [index] for index in range(len(items))}
     means, squares = list(embeddings.astype(float)), [1.0] * len(items)
     ends = [[] if item.lat is None else [(index, _point(item))] for index, item in enumerate(items)]
@@ -109,7 +109,7 @@ def _by_time(items: Sequence[SequenceItem], embeddings: Floats, weights: Weights
     return sorted(map(sorted, members.values()))
 
 
-def _links(items: Sequence[SequenceItem], weights: Weights) -> Iterator[tuple[int, int, float]]:
+def _links(items: Sequence[SequenceItem], weights: ClusterWeights) -> Iterator[tuple[int, int, float]]:
     """Each item with the two before it, and with the last from its own camera, for which nothing is skipped."""
     sharing = Counter(item.moment for item in items)
     timed = [sharing[item.moment] < _STUCK_CLOCK for item in items]
@@ -125,7 +125,7 @@ def _links(items: Sequence[SequenceItem], weights: Weights) -> Iterator[tuple[in
             yield a, b, weights.skip * skipped + weights.pause * pause
 
 
-def _journey(km: float, weights: Weights) -> float:
+def _journey(km: float, weights: ClusterWeights) -> float:
     return weights.distance * math.log1p((km / weights.usual_km) ** 2) - weights.same_place
 
 

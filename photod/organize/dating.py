@@ -40,7 +40,7 @@ class _Trust(IntEnum):
     UNSET_CLOCK = auto()
 
 
-class Evidence(NamedTuple):
+class DateEvidence(NamedTuple):
     """What is known of one file's content."""
 
     metadata: Metadata | None
@@ -77,7 +77,7 @@ def resolve(copies: Iterable[PictureFacts]) -> Resolved | None:
         return not metadata.taken_at, not metadata.camera, -metadata.width * metadata.height, copy.sha256
 
     ranked = sorted(copies, key=rank)
-    evidence = [Evidence(one.metadata, one.sidecars, one.paths + one.former_paths, one.user_date) for one in ranked]
+    evidence = [DateEvidence(one.metadata, one.sidecars, one.paths + one.former_paths, one.user_date) for one in ranked]
     position = position_of(evidence)
     return Resolved(ranked, dates_of(evidence, position), position) if ranked else None
 
@@ -85,11 +85,11 @@ def resolve(copies: Iterable[PictureFacts]) -> Resolved | None:
 def date_of_file(path: Path, metadata: Metadata | None, finder: CompanionFinder | None = None) -> Dated | None:
     """The date that a file would get in the catalog, from its metadata, its sidecars and its path."""
     sidecar = sidecar_of(path, finder or CompanionFinder())
-    copies = [Evidence(metadata, [sidecar] if sidecar else [], [str(path)])]
+    copies = [DateEvidence(metadata, [sidecar] if sidecar else [], [str(path)])]
     return dates_of(copies, position_of(copies))[0]
 
 
-def position_of(copies: Sequence[Evidence]) -> Position | None:
+def position_of(copies: Sequence[DateEvidence]) -> Position | None:
     """Where a picture was taken: a sidecar's correction of its file, else a file's own word, else any sidecar's."""
     claims = []
     for copy in copies:
@@ -104,7 +104,7 @@ def _position(source: Metadata | Sidecar) -> Position | None:
     return None if source.lat is None or source.lon is None else (source.lat, source.lon)
 
 
-def dates_of(copies: Sequence[Evidence], position: Position | None) -> list[Dated | None]:
+def dates_of(copies: Sequence[DateEvidence], position: Position | None) -> list[Dated | None]:
     """The one date of a picture, for each of its copies. Its source is `copy` for those that do not say it themselves.
 
     Among claims that are trusted alike, the more precise wins, then the camera's own file, then the earlier.
@@ -134,7 +134,7 @@ def _own_source(claims: Sequence[_Claim], best: _Claim) -> DateSource:
     return next((claim.source for claim in claims if claim.date == best.date), DateSource.COPY)
 
 
-def _claims(copy: Evidence) -> Iterator[_Claim]:
+def _claims(copy: DateEvidence) -> Iterator[_Claim]:
     if copy.user_date:
         yield _Claim(_Trust.USER, copy.user_date, DateSource.USER)
     scanned_at = (copy.metadata and copy.metadata.scanned_at) or ""
@@ -148,7 +148,7 @@ def _claims(copy: Evidence) -> Iterator[_Claim]:
         yield claim._replace(trust=_Trust.UNSET_CLOCK) if is_unset or is_to_come else claim
 
 
-def _recorded_claims(copy: Evidence) -> Iterator[_Claim]:
+def _recorded_claims(copy: DateEvidence) -> Iterator[_Claim]:
     taken_at, embedded = (copy.metadata.taken_at, copy.metadata.xmp_date) if copy.metadata else (None, None)
     is_filled_out = embedded and "T" not in embedded and taken_at == first_moment(embedded)  # EXIF has no bare years
     if taken_at and not is_filled_out:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from photod.catalog import annotations, events
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import NoteOwner
 from photod.errors import PhotodError
 from photod.organize.annotations import checked_text
 from photod.organize.words import words_of
@@ -46,7 +47,7 @@ def merge(catalog: Catalog, event_ids: Sequence[int]) -> int:
         events.pin_members(catalog, other)
         events.pin(catalog, events.pinned_to(catalog, other), target, attracts=None)
         _copy_notes(catalog, other, target)
-        annotations.remove(catalog, "event", [other], None, None)
+        annotations.remove(catalog, NoteOwner.EVENT, [other], None, None)
         events.set_name(catalog, other, "", "")
     return target
 
@@ -77,5 +78,5 @@ def move(catalog: Catalog, picture_ids: Collection[int], target: int | None) -> 
 
 
 def _copy_notes(catalog: Catalog, source: int, target: int) -> None:
-    for level, text in annotations.of(catalog, "event", source):
-        annotations.add(catalog, "event", [target], level, text, words_of(text))
+    for level, text in annotations.of(catalog, NoteOwner.EVENT, source):
+        annotations.add(catalog, NoteOwner.EVENT, [target], level, text, words_of(text))

@@ -8,6 +8,7 @@ from statistics import median
 from photod.catalog import events, pending
 from photod.catalog.database import Catalog
 from photod.catalog.events import EventMember, SequenceItem
+from photod.catalog.pending import Stage
 from photod.features.signature import embeddings_from
 from photod.organize.clustering import WEIGHTS, cluster
 from photod.organize.event_names import default_name
@@ -53,7 +54,7 @@ def _update_around(catalog: Catalog, picture_id: int) -> set[int]:
                     touched |= {event_id, item.event_id or event_id}
     events.assign(catalog, changed, touched)
     done = {picture_id, *(item.picture_id for item in settled)}
-    pending.finish(catalog, "event", done & {picture_id, *owed})
+    pending.finish(catalog, Stage.EVENT, done & {picture_id, *owed})
     return done
 
 

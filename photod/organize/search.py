@@ -25,7 +25,7 @@ _KM_IN = {"": 1, "km": 1, "kilometre": 1, "kilometer": 1, "m": 0.001, "metre": 0
 _KM_IN |= {"mi": 1.609344, "mile": 1.609344}
 
 
-class _Part(NamedTuple):
+class _QueryPart(NamedTuple):
     level: str | None
     words: str  # as `words_of` gives them
     text: str  # as typed
@@ -72,7 +72,7 @@ def _split_level(text: str) -> tuple[str | None, str]:
     return (level, rest) if rest.strip() and (level := level_named(prefix)) else (None, text)
 
 
-def _parts(argument: str) -> list[_Part]:
+def _parts(argument: str) -> list[_QueryPart]:
     if len(argument) > 1000:
         raise PhotodError("a search word can have at most 1,000 characters")
     level, text = _split_level(re.sub("[\u201c\u201d]", '"', argument))
@@ -81,11 +81,11 @@ def _parts(argument: str) -> list[_Part]:
         own_level, phrase = _split_level(piece)
         level = own_level or level
         if words := words_of(_EXTENSION.sub("", phrase)):
-            parts.append(_Part(level, words, phrase.removeprefix(":").replace('"', "").strip()))
+            parts.append(_QueryPart(level, words, phrase.removeprefix(":").replace('"', "").strip()))
     return parts
 
 
-def _term(part: _Part, tags: dict[str, str], place_ids: set[int]) -> Term:
+def _term(part: _QueryPart, tags: dict[str, str], place_ids: set[int]) -> Term:
     level, words, text = part
     forms = spellings(words)
     named = [

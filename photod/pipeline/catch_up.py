@@ -7,6 +7,7 @@ from pathlib import Path
 from photod.catalog import files, pending, retag_jobs
 from photod.catalog.database import Catalog
 from photod.catalog.files import stat_file
+from photod.catalog.kinds import FileStatus
 from photod.catalog.pending import Stage
 from photod.config import Config
 from photod.duplicates.groups import regroup
@@ -55,4 +56,4 @@ def _retag(catalog: Catalog, config: Config) -> None:
 
 def _is_as_catalogued(catalog: Catalog, path: Path) -> bool:
     file = files.at(catalog, path)
-    return file is not None and (file.status, file.file_stat) == ("present", stat_file(path))
+    return file is not None and (file.status, file.file_stat) == (FileStatus.PRESENT, stat_file(path))

@@ -1,4 +1,4 @@
-"""Which features, heads and retake decision a catalog works with."""
+"""Which features, heads and retake classifier a catalog works with."""
 
 import hashlib
 from dataclasses import replace
@@ -26,13 +26,13 @@ def features_of(catalog: Catalog | None, config: Config) -> str:
 def original_setup(catalog: Catalog | None, config: Config) -> Setup:
     """With the shipped or configured models, before any retraining."""
     features = features_of(catalog, config)
-    heads, decision = _heads(features, config), RetakeClassifier.shipped(features)
-    return Setup(features, config.model_folder, heads.to_bytes(), decision.to_bytes(), config.preview_cache_mb)
+    heads, retake_classifier = _heads(features, config), RetakeClassifier.shipped(features)
+    return Setup(features, config.model_folder, heads.to_bytes(), retake_classifier.to_bytes(), config.preview_cache_mb)
 
 
 def origin_of(original: Setup) -> str:
     """A retrained version counts only while this is unchanged, so it never hides newer models."""
-    return hashlib.sha256(original.heads + original.decision).hexdigest()[:16]
+    return hashlib.sha256(original.heads + original.retake_classifier).hexdigest()[:16]
 
 
 def current_setup(catalog: Catalog | None, config: Config) -> Setup:
@@ -50,7 +50,7 @@ def adopt_models(catalog: Catalog, config: Config) -> tuple[Setup, str | None]:
 
 def _retrained(catalog: Catalog, original: Setup) -> Setup:
     version = model_versions.active(catalog, origin_of(original))
-    return replace(original, heads=version.heads, decision=version.decision) if version else original
+    return replace(original, heads=version.heads, retake_classifier=version.retake_classifier) if version else original
 
 
 def _heads(features: str, config: Config) -> Model:

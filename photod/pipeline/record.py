@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from photod.catalog import files, inheritance, pending, pictures, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.files import File, stat_file
+from photod.catalog.kinds import FileStatus
 from photod.catalog.pending import Stage
 from photod.catalog.pictures import PictureRecord
 from photod.duplicates.appearance import turn_between
@@ -84,7 +85,9 @@ def _fail(catalog: Catalog, file: File | None, task: Read, failure: Failure) -> 
 
 def _place(catalog: Catalog, file: File | None, task: Read, picture_id: int) -> None:
     """A picture that went missing and turns up elsewhere has moved, and keeps its row."""
-    gone = [old for old in files.of_picture(catalog, picture_id, "missing", 8) if not os.path.lexists(old.path)]
+    gone = [
+        old for old in files.of_picture(catalog, picture_id, FileStatus.MISSING, 8) if not os.path.lexists(old.path)
+    ]
     if file is None:
         file = next(iter(gone), None)
     else:

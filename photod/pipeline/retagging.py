@@ -8,7 +8,7 @@ from photod.catalog import model_versions, pending, pictures, retag_jobs, taught
 from photod.catalog.database import Catalog
 from photod.catalog.pending import Stage
 from photod.catalog.retag_jobs import Batch, RetagJob
-from photod.classify.calibration import Evidence
+from photod.classify.calibration import TagEvidence
 from photod.classify.model import Model
 from photod.classify.taught.rules import Rule, rule_from_bytes
 from photod.config import Config
@@ -44,11 +44,11 @@ def _retag_indexed(catalog: Catalog, config: Config, batch: Batch) -> None:
             _write_taught(catalog, tag, _chances(catalog, rule, batch))
 
 
-def evidence_of(catalog: Catalog, batch: Batch) -> Evidence:
+def evidence_of(catalog: Catalog, batch: Batch) -> TagEvidence:
     """The pictures' exposure settings, and the word embeddings of those that are indexed."""
     known = pictures.load(catalog, batch.picture_ids)
     embeddings = [word_embeddings_from([stored])[0] if stored else None for stored in batch.word_embeddings]
-    return Evidence.of([known[picture_id].metadata for picture_id in batch.picture_ids], embeddings)
+    return TagEvidence.of([known[picture_id].metadata for picture_id in batch.picture_ids], embeddings)
 
 
 def _built_in_tags(catalog: Catalog, model: Model, batch: Batch) -> retag_jobs.Tags:
@@ -92,7 +92,7 @@ def _apply_taught(catalog: Catalog, step: RetagJob, progress: Progress) -> None:
 def _apply_models(catalog: Catalog, config: Config, step: RetagJob, progress: Progress) -> bool:
     """False where a process with other models has taken the catalog over meanwhile, and will finish the job."""
     setup, name = adopt_models(catalog, config)
-    model, decision = Model.from_bytes(setup.heads), RetakeClassifier.from_bytes(setup.decision)
+    model, retake_classifier = Model.from_bytes(setup.heads), RetakeClassifier.from_bytes(setup.retake_classifier)
     for batch in retag_jobs.batches(catalog, step.serial, _SUMMARIES):
         given = _built_in_tags(catalog, model, batch)
         with catalog.transaction():
@@ -102,8 +102,10 @@ def _apply_models(catalog: Catalog, config: Config, step: RetagJob, progress: Pr
         step = replace(step, serial=batch.last_serial)
         progress(step.serial, retag_jobs.last_serial(catalog))
     with catalog.transaction():
-        if retag_jobs.finish(catalog, step) and (pairs := retag_jobs.decided_pairs(catalog, len(decision.centre))):
-            scores = decision.probability([measures for _, _, measures in pairs]).tolist()
+        if retag_jobs.finish(catalog, step) and (
+            pairs := retag_jobs.decided_pairs(catalog, len(retake_classifier.centre))
+        ):
+            scores = retake_classifier.probability([measures for _, _, measures in pairs]).tolist()
             retag_jobs.rescore_pairs(catalog, ((a, b, score) for (a, b, _), score in zip(pairs, scores, strict=True)))
     return True
 

@@ -96,7 +96,7 @@ def _as_arrays(samples: list[Sample], learned: set[str]) -> HeadSamples:
 def _judges(setup: Setup) -> dict[str, Any]:
     """All that can be retrained, by name."""
     model = Model.from_bytes(setup.heads)
-    others = {ORIENTATION: model.orientation.head, RETAKES: RetakeClassifier.from_bytes(setup.decision)}
+    others = {ORIENTATION: model.orientation.head, RETAKES: RetakeClassifier.from_bytes(setup.retake_classifier)}
     return {head: model.head(head) for head in LABELLED} | others
 
 

@@ -49,7 +49,7 @@ def gather_samples(catalog: Catalog, original: Setup) -> dict[str, list[Sample]]
     samples[RETAKES] = [
         Sample(f"{a} {b} {alike:d}", np.array(measures), int(alike), a)
         for a, b, measures, alike in training_samples.judged_pairs(
-            catalog, len(RetakeClassifier.from_bytes(original.decision).centre), MOST_VERDICTS
+            catalog, len(RetakeClassifier.from_bytes(original.retake_classifier).centre), MOST_VERDICTS
         )
     ]
     return {head: own for head, own in samples.items() if own}

@@ -7,6 +7,7 @@ from pathlib import Path
 from photod.catalog import files, links, sidecars
 from photod.catalog.database import Catalog
 from photod.catalog.files import File, FileStat, stat_file
+from photod.catalog.kinds import FileStatus
 from photod.media.companions import CompanionFinder
 from photod.media.names import is_photo_or_video_name, is_sidecar_name, is_video_name
 from photod.pipeline.walk import walk
@@ -22,7 +23,9 @@ def survey(catalog: Catalog, roots: Sequence[Path], exclude: Sequence[str], ever
         listed.add(listing.folder)
         beside = {path: listing.files.pop(path) for path in list(listing.files) if _is_sidecar(path)}
         sidecars.surveyed(catalog, listing.folder, beside)
-        known = {file.path: file for file in files.in_folder(catalog, listing.folder) if file.status == "present"}
+        known = {
+            file.path: file for file in files.in_folder(catalog, listing.folder) if file.status == FileStatus.PRESENT
+        }
         clips = [path for path in listing.files if _is_clip(finder, path)]
         _leave_out(catalog, [path for path in clips if known.pop(path, None)])
         for path in clips:
@@ -102,7 +105,7 @@ class StatUpdates:
                 return False
         elif file.file_stat[:3] != file_stat[:3]:
             return False
-        if (file.path, file.status, file.file_stat) != (path, "present", file_stat):
+        if (file.path, file.status, file.file_stat) != (path, FileStatus.PRESENT, file_stat):
             self._found[file.id] = (path, file_stat, file)
         return True
 

@@ -15,7 +15,7 @@ class Setup:
     features: str
     model_folder: Path | None
     heads: bytes
-    decision: bytes
+    retake_classifier: bytes
     preview_cache_mb: float
 
 

@@ -46,7 +46,7 @@ class Worker:
 
     @cached_property
     def judge(self) -> Judge:
-        classifier = RetakeClassifier.from_bytes(self._setup.decision)
+        classifier = RetakeClassifier.from_bytes(self._setup.retake_classifier)
         return Judge(self.backend, self.model, classifier, partial(sheets.preview_of, self.previews))
 
     def __call__(self, task: Task) -> object:

@@ -49,8 +49,8 @@ def taken(member: Member) -> str:
 
 
 def heading(kind: str, totals: Totals) -> str:
-    count, spare = totals[kind]
-    return f"{HEADINGS[kind]}: {counted(count, 'group')}, {file_size(spare)} to win"
+    count, size = totals[kind]
+    return f"{HEADINGS[kind]}: {counted(count, 'group')}, {file_size(size)} to win"
 
 
 def unfinished(backlog: Backlog) -> str | None:

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 def groups_summary(totals: dict[str, tuple[int, int]]) -> str:
     parts = [
-        f"{counted(count, 'group')} of {name} ({file_size(spare)} to win)"
-        for name, (count, spare) in (("copies", totals["copy"]), ("similar shots", totals["similar"]))
+        f"{counted(count, 'group')} of {name} ({file_size(size)} to win)"
+        for name, (count, size) in (("copies", totals["copy"]), ("similar shots", totals["similar"]))
         if count
     ]
     return " and ".join(parts) or "none"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from photod.classify.calibration import Calibration, Evidence, exposure_terms
+from photod.classify.calibration import Calibration, TagEvidence, exposure_terms
 from photod.classify.model import Model
 from photod.classify.orientation import CAMERA, SCANNED, UNSENSED, policy_for
 from photod.classify.tags import HEADS
@@ -38,7 +38,7 @@ def rocket():
 
 def log_odds(model, signature, head, metadata=None, embedding=None):
     features = features_from([signature.summary_bytes()])
-    return model.predict(features, Evidence.of([metadata], [embedding])).log_odds[HEADS.index(head), 0]
+    return model.predict(features, TagEvidence.of([metadata], [embedding])).log_odds[HEADS.index(head), 0]
 
 
 def with_opinion(model, signature, own, opinion):
@@ -81,7 +81,7 @@ def test_a_dark_picture_exposed_for_daylight_is_not_night(model, rocket):
 
 def test_the_second_opinion_counts_only_for_indexed_pictures(model, rocket):
     model = with_opinion(model, rocket, own=-2, opinion=5)
-    plain, indexed = model.tags([rocket] * 2, Evidence.of([None] * 2, [None, SURE]))
+    plain, indexed = model.tags([rocket] * 2, TagEvidence.of([None] * 2, [None, SURE]))
     assert "sea" not in plain
     assert indexed["sea"] == pytest.approx(0.953, abs=0.002)
 

@@ -7,7 +7,7 @@ from photod.catalog.timeline import Sidecar
 from photod.media.metadata import Metadata
 from photod.media.read import read_metadata
 from photod.media.xmp import parse_xmp
-from photod.organize.dating import Evidence, date_of_file, dates_of, position_of
+from photod.organize.dating import DateEvidence, date_of_file, dates_of, position_of
 from photod.organize.name_dates import date_in_folder, date_in_name
 from tests.organize.found import events, found, sets, xmp
 from tests.photos import exif, photo, save
@@ -86,7 +86,7 @@ NOON, PARIS = "2019-07-14T12:00:00", (48.85, 2.35)
 
 
 def file(taken_at=None, *sidecars, name="a.jpg", user=None, **fields):
-    return Evidence(Metadata("JPEG", 4, 3, taken_at, **fields), sidecars, [f"/p/{name}"], user)
+    return DateEvidence(Metadata("JPEG", 4, 3, taken_at, **fields), sidecars, [f"/p/{name}"], user)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from photod.actions.undo import undo
 from photod.catalog import groups, journal, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
+from photod.catalog.kinds import UserVerdict
 from photod.text import counted, file_size
 
 
@@ -88,11 +89,11 @@ def _record(session: Session, decision: ReviewDecision, gone: Sequence[Member]) 
     kept = [member.picture.id for member in group.members if member.file_id not in offered]
     with journal.recording(catalog, session.action_id, *verdicts.TABLES):
         for picture_id in {member.picture.id for member in gone} - set(kept):
-            verdicts.give(catalog, keeper.picture.id, picture_id, "duplicate")
+            verdicts.give(catalog, keeper.picture.id, picture_id, UserVerdict.DUPLICATE)
         for a, b in combinations(set(kept), 2):
-            verdicts.give(catalog, a, b, "different" if decision.different else "keep")
+            verdicts.give(catalog, a, b, UserVerdict.DIFFERENT if decision.different else UserVerdict.KEEP)
         for picture_id in {id_ for id_ in kept if kept.count(id_) > 1}:
-            verdicts.give(catalog, picture_id, picture_id, "keep")
+            verdicts.give(catalog, picture_id, picture_id, UserVerdict.KEEP)
         if keeper.file_id != group.keeper.file_id and not decision.different:
             verdicts.choose_keeper(catalog, group.kind, keeper.picture.id, keeper.file_id)
 

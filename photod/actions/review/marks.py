@@ -6,6 +6,7 @@ from photod.actions.review.decisions import ReviewDecision, copies_that_follow
 from photod.actions.trash_checks import TrashCandidate, TrashChecker
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
+from photod.catalog.kinds import GroupKind
 from photod.errors import PhotodError
 from photod.operations.reporting import relation
 from photod.text import counted
@@ -23,7 +24,7 @@ class GroupMarks:
 
         @cache  # a group may have hundreds of files, of which a few are on the screen
         def examine(place: int, keeper: int, merge: bool) -> TrashCandidate:
-            return checker.examine(self.members[place], self.members[keeper], group.kind == "copy", merge)
+            return checker.examine(self.members[place], self.members[keeper], group.kind == GroupKind.COPY, merge)
 
         self._examine = examine
 
@@ -82,7 +83,7 @@ class GroupMarks:
     def first_unseen(self) -> int | None:
         """The first place that must be shown before accepting: no edit or retake may go unseen."""
         unseen = (place for place in range(len(self.members)) if place not in self.seen)
-        return next(unseen, None) if self.group.kind == "similar" else None
+        return next(unseen, None) if self.group.kind == GroupKind.SIMILAR else None
 
     def decision(self, merge: bool = False) -> ReviewDecision:
         going = [self.candidate(place, merge) for place in range(len(self.members)) if not self.is_kept(place, merge)]

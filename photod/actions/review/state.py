@@ -16,6 +16,7 @@ from photod.actions.trash_checks import TrashChecker
 from photod.catalog import overview
 from photod.catalog.database import Catalog, open_catalog
 from photod.catalog.groups import Group, Member
+from photod.catalog.kinds import GroupKind
 from photod.catalog.selection import Scope
 from photod.config import Config
 from photod.errors import PhotodError, UnreadablePhoto
@@ -112,7 +113,7 @@ class Review:
         pictures = [[self._request(member) for member in group.members[:_PICTURES_AHEAD]] for group in coming]
         for group in coming[:1]:  # the checker remembers what it has read
             for member in group.members[1:_PICTURES_AHEAD]:
-                self._checker.examine(member, group.keeper, group.kind == "copy")
+                self._checker.examine(member, group.keeper, group.kind == GroupKind.COPY)
         return pictures[0] if pictures else []
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ import io
 import struct
 from collections.abc import Iterator
 
-from photod.media.boxes import Box, boxes_between
+from photod.media.boxes import IsoBox, boxes_between
 from photod.media.heif_items import Item, ItemTable
 from photod.media.parts.part import Content, Damaged, Part, leftover_parts, opaque_parts
 from photod.media.parts.photoshop import iptc_parts
@@ -45,7 +45,7 @@ def heif_parts(data: bytes) -> Iterator[Part]:
     yield from leftover_parts(data, used, "data that belongs to none of its items")
 
 
-def _boxes(data: bytes, start: int, end: int, parent: bytes) -> Iterator[tuple[Box, bytes]]:
+def _boxes(data: bytes, start: int, end: int, parent: bytes) -> Iterator[tuple[IsoBox, bytes]]:
     """Each whole box with the type of its parent, down to the items' properties."""
     for box in boxes_between(io.BytesIO(data), start, end):
         if box.end <= end:

@@ -1,0 +1,1 @@
+alter table model_versions rename column decision to retake_classifier;
