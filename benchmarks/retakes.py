@@ -4,7 +4,7 @@
 
 Each FOLDER holds photos/ and pairs.csv, whose columns are a, b, label (retake, different or unsure) and group. A group
 is an album, and is left out of every folder at once. Where there is also a column `set`, groups are single scenes, a
-fifth of which are left out at a time; the set `composite` has pasted people and is reported apart.
+fifth of which are left out at a time; the generated sets are reported apart.
 WEIGHT is what a folder's pairs count for in training, by default 1.
 """
 
@@ -40,6 +40,7 @@ LABEL_WEIGHTS = {"retake": 1.2, "different": 1, "unsure": 0.15}  # a probable re
 COMPOSITE_WEIGHT = 0.5  # pasted people are easier than real ones
 UNTIMED_WEIGHT = 0.25  # of a pair with times goes to the same pair without, so the pixels must also tell them apart
 SCENE_FOLDS = 5
+GENERATED = "composite", "figures", "slides"
 NAMES = list(MEASURES)
 TIME = [NAMES.index(name) for name in STAGES["time"]]
 
@@ -82,11 +83,11 @@ def read_rows(argument):
     folder = Path(name)
     with (folder / "pairs.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            composite = row.get("set") == "composite"
+            composite = row.get("set") in GENERATED
             yield row | {
                 "a": folder / "photos" / row["a"],
                 "b": folder / "photos" / row["b"],
-                "source": folder.name + " (composites)" * composite,
+                "source": row["set"] if row.get("set") in GENERATED else folder.name,
                 "weight": float(weight or 1) * LABEL_WEIGHTS[row["label"]] * (COMPOSITE_WEIGHT if composite else 1),
             }
 

@@ -1,6 +1,6 @@
-"""Writes pairs in which small figures stand before one backdrop, and either shift their pose or one gives way.
+"""Writes pairs that share a backdrop: small figures shift their pose or one gives way, or a slide stays or changes.
 
-    python -m benchmarks.retakes_figures SCENES BACKDROPS OUT [--scenes 120] [--seed 1]
+    python -m benchmarks.retakes_figures SCENES BACKDROPS OUT [--scenes 120] [--slides 40] [--seed 1]
 
 SCENES is a labelled folder as `photod train` takes it, whose masks give the figures. BACKDROPS holds any photos.
 OUT becomes a folder of pairs for `benchmarks.retakes`. The files have no capture times.
@@ -12,7 +12,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
+
+from benchmarks.retakes_made import VOCABULARY
 
 PEOPLE = 3  # in the masks
 SIDE = 640
@@ -43,13 +45,17 @@ def posed(figure, height, rng):
     return Image.fromarray(cv2.remap(figure, columns + bend[..., 0], rows + bend[..., 1] / 2, cv2.INTER_LINEAR))
 
 
-def photographed(backdrop, figures, places, height, rng):
-    """By a camera held in the hand."""
+def with_figures(backdrop, figures, places, height, rng):
     scene = backdrop.copy()
     for figure, place in zip(figures, places, strict=True):
         figure = posed(figure, round(height * rng.uniform(0.97, 1.03)), rng)
         x, y = place + rng.normal(0, (0.05 * height, 0.015 * height))
         scene.paste(figure, (round(x - figure.width / 2), round(y - figure.height / 2)), figure)
+    return scene
+
+
+def photographed(scene, rng):
+    """By a camera held in the hand."""
     frame = np.array([(0, 0), (scene.width, 0), scene.size, (0, scene.height)], np.float32)
     seen = (frame - frame.mean(axis=0)) * rng.uniform(0.85, 0.91) + frame.mean(axis=0)
     seen += rng.uniform(-0.035, 0.035, 2) * scene.size + rng.normal(0, 2, (4, 2))
@@ -58,7 +64,7 @@ def photographed(backdrop, figures, places, height, rng):
     return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
 
 
-def three_shots(backdrop, everyone, rng):
+def figure_shots(backdrop, everyone, rng):
     """A shot, its retake, and one in which one figure is somebody else."""
     count = rng.choice([1, 2, 2, 2, 3])
     height = rng.uniform(0.2, 0.5) * min(backdrop.size)
@@ -67,7 +73,25 @@ def three_shots(backdrop, everyone, rng):
     newcomer, *figures = (everyone[number] for number in rng.choice(len(everyone), count + 1, replace=False))
     others = list(figures)
     others[rng.integers(count)] = newcomer
-    return [photographed(backdrop, each, places, height, rng) for each in (figures, figures, others)]
+    return [photographed(with_figures(backdrop, each, places, height, rng), rng) for each in (figures, figures, others)]
+
+
+def slide_shots(backdrop, rng):
+    """A shot of a screen, its retake, and one of the next slide in the same style."""
+    paper, ink = rng.choice([("#e8eef2", "#283040"), ("#cfe0e8", "#607080"), ("#203860", "#e8e8e0")])
+    width, font = round(rng.uniform(0.3, 0.6) * backdrop.width), ImageFont.load_default(int(rng.integers(28, 48)))
+    place = round(rng.uniform(0.25, 0.75) * (backdrop.width - width)), round(rng.uniform(0.08, 0.2) * backdrop.height)
+
+    def room():
+        slide, scene = Image.new("RGB", (800, 560), str(paper)), backdrop.copy()
+        for line in range(rng.integers(3, 7)):
+            words = " ".join(rng.choice(VOCABULARY, rng.integers(2, 5)))
+            ImageDraw.Draw(slide).text((50, 50 + 80 * line), words, str(ink), font)
+        scene.paste(slide.resize((width, width * 7 // 10), Image.Resampling.BILINEAR), place)
+        return scene
+
+    first = room()
+    return [photographed(scene, rng) for scene in (first, first, room())]
 
 
 def main():
@@ -75,18 +99,22 @@ def main():
     for name in ("labelled", "backdrops", "out"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--scenes", type=int, default=120)
+    parser.add_argument("--slides", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     rng, everyone = np.random.default_rng(arguments.seed), list(standing_figures(arguments.labelled))
     (arguments.out / "photos").mkdir(parents=True, exist_ok=True)
     rows = [("a", "b", "label", "set", "group")]
-    for number, path in enumerate(rng.choice(sorted(arguments.backdrops.iterdir()), arguments.scenes, replace=False)):
+    backdrops = rng.choice(sorted(arguments.backdrops.iterdir()), arguments.scenes + arguments.slides, replace=False)
+    for number, path in enumerate(backdrops):
         backdrop = Image.open(path).convert("RGB")
         backdrop.thumbnail((SIDE, SIDE))
         first, retake, other = names = [f"{number:03}_{shot}.jpg" for shot in range(3)]
-        for name, picture in zip(names, three_shots(backdrop, everyone, rng), strict=True):
+        kind = "figures" if number < arguments.scenes else "slides"
+        pictures = figure_shots(backdrop, everyone, rng) if kind == "figures" else slide_shots(backdrop, rng)
+        for name, picture in zip(names, pictures, strict=True):
             picture.save(arguments.out / "photos" / name, quality=90)
-        rows += [(first, retake, "retake", "figures", number), (first, other, "different", "figures", number)]
+        rows += [(first, retake, "retake", kind, number), (first, other, "different", kind, number)]
     with (arguments.out / "pairs.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(rows)
 

@@ -29,3 +29,4 @@ def clear_indexed_rules(catalog: Catalog) -> None:
 def reopen_pairs(catalog: Catalog) -> None:
     """Each pair stands until its files have been compared again, but its measures go at once."""
     catalog.run("update pairs set provisional = 1, measures = '[]'")
+    catalog.run("delete from burst_pairs")

@@ -43,3 +43,13 @@ def finish_pairs(catalog: Catalog, pairs: Iterable[tuple[int, int]]) -> None:
     rows = list(pairs)
     catalog.run_many("insert or ignore into burst_pairs (a, b) values (?, ?)", rows)
     catalog.run_many("update burst_pairs set done = 1 where a = ? and b = ?", rows)
+
+
+def edited_pictures(catalog: Catalog, picture_ids: Collection[int]) -> set[int]:
+    """Return those that were made from another present picture: an edit loses pixels, unless it adds a frame."""
+    sql = f"""select edited from (
+        select a, b, iif((x.width * x.height < y.width * y.height) = (change != 'framed'), a, b) as edited
+        from pairs join pictures x on x.id = a join pictures y on y.id = b
+        where a in {_EACH} and kind = 'edit' and x.width * x.height != y.width * y.height
+    ) where exists (select 1 from files where picture_id = a + b - edited and status = 'present')"""
+    return set(catalog.column(sql, [listed(picture_ids)]))

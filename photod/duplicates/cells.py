@@ -130,7 +130,7 @@ def _common_motion(similarity: Floats, paired: NDArray[np.bool_]) -> tuple[NDArr
     moves = shares @ PLACES / shares.sum(axis=1, keepdims=True) - source[:, :2]
     weighted, prior = source.T, np.diag([STIFFNESS, STIFFNESS, 0])
     for _ in range(5):
-        fitted = np.linalg.solve(weighted @ source + prior, weighted @ moves)
+        fitted = cv2.solve(weighted @ source + prior, weighted @ moves)[1]
         misses = np.hypot(*(source @ fitted - moves).T)
         weighted = source.T / (1 + (misses / ON_COURSE) ** 2) ** 2
     return np.eye(3) + np.vstack([fitted.T, np.zeros(3)]), float(np.minimum(misses, OFF_COURSE).mean())

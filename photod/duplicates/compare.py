@@ -39,7 +39,7 @@ class Judge:
         self._retakes = RetakeJudge(backend, model, classifier, self._prepared)
 
     def compare(self, a: ComparedPicture, b: ComparedPicture) -> Verdict:
-        """Return the kind that `examine` would, without a look at the pixels where the catalog settles it."""
+        """Return the kind that `examine` would, without decoding any pixels where the catalog settles it."""
         if self.needs_pixels(a, b):
             return self.examine(a, b).verdict
         return Verdict(None, 0, "unlike")
@@ -142,6 +142,7 @@ def _by_hash(a: ComparedPicture, b: ComparedPicture) -> tuple[ComparedPicture, C
     return (a, b) if a.sha256 <= b.sha256 else (b, a)
 
 
+@lru_cache(4)
 def _same_layout(a: ComparedPicture, b: ComparedPicture) -> bool:
     return bool(layout_likeness(a.fingerprint, [b.fingerprint]).max() >= SAME_LAYOUT)
 

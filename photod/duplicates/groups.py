@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from photod.catalog import groups, pairs, pending
+from photod.catalog import groups, pairs, pending, similar
 from photod.catalog.copy_sets import copy_sets
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
@@ -40,6 +40,7 @@ def regroup(catalog: Catalog, config: Config) -> None:
                 lambda member: (
                     member.picture.metadata.format == "RAW" and groups.has_developed_twin(catalog, member.file_id)
                 ),
+                similar.edited_pictures(catalog, affected),
             )
             found = list(formed)
             groups.replace(catalog, affected, found)
@@ -55,6 +56,7 @@ def form_groups(
     kept_apart: Iterable[tuple[int, int]],
     preferences: Preferences,
     follows_its_twin: Callable[[Member], bool] = lambda member: False,
+    edited: Collection[int] = (),
 ) -> Iterator[Group]:
     apart = adjacency(kept_apart)
     photos = list(gather_copies(members, sets, outcomes, apart, preferences))
@@ -64,4 +66,5 @@ def form_groups(
         [(a, b) for a, b, kind in links if kind != "copy"],
         apart,
         preferences.choices,
+        edited,
     )

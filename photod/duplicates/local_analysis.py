@@ -23,14 +23,18 @@ AT_THE_EDGE = 0.4  # the weight of a change there, against 1 in the middle
 FORGIVEN = 0.7  # of the weight of a change in sky or vegetation
 NOT_A_PERSON = 0.35  # the weight of other changes beside people's, in choosing where to look
 FIGURE = 13  # small pixels across a distant figure
-CLOSE_BOX = 48  # small pixels: a figure, and room for it to have moved
-CLOSE_SIDE = 96  # pixels to which the box is enlarged; a face at a few paces then has ten
+AREA_EDGE = 0.35  # of a change area's peak, where it ends
+MARGIN = 4  # small pixels round it, in which a subject that moved is found
+BOX_SIDES = 20, 64  # small pixels: the preview has no finer detail for less, and more needs no closer look
+CLOSE_SIDE = 48  # pixels at which the box is compared
 SEARCH_SIDE = 24  # at this size a pixel is a collar or a sleeve
 LEAST_AREA = 60  # pixels of a palette; a speck's colours count for less
 LEAST_TEXT = 0.25  # the text detector is shy of slides, so a low probability is enough to look
-STROKE = (7, 7)  # wider than a pen's line or a letter's stem
-FAINTEST_INK = 3  # grey levels; fainter marks are noise
-LEAST_INK = 300  # about a word
+TEXT_EDGE = 0.2  # the probability at which the text ends
+LETTER, WORD = (7, 7), (13, 13)  # on a screen across a room, at twice the small size
+SCREEN = (15, 15)  # small pixels over which a screen moves as one
+FAINTEST_INK = 3  # the variance of the faintest strokes; less is noise
+LEAST_INK = 200  # pixels: about a word
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class LocalAnalysis:
     changed_people: float  # the mean difference where there are people, 0 to 1
     clothes: float  # how far the colours of all the people differ
     changed_clothes: float  # the same, where people changed
-    writing: float  # the share of the strokes that only one picture has
+    writing: float  # the share of the writing whose strokes do not agree
     peak: float  # the difference in the strongest change area, 0 to 1
 
 
@@ -53,7 +57,10 @@ def analyse_changes(
     alignment: Alignment,
     changes: Changes,
 ) -> LocalAnalysis:
-    """`regions` has each picture's (rows, columns, 3) probabilities of people, scenery and text, as displayed."""
+    """Examine the change areas.
+
+    `regions` has each picture's (rows, columns, 3) probabilities of people, scenery and text, as displayed.
+    """
     size, overlap = size_of(changes.overlap), changes.overlap.astype(np.float32)
     ours = _cut(regions[0], (0, 0, *size_of(regions[0])), size)
     to_grid = (
@@ -87,16 +94,21 @@ def analyse_changes(
 
 
 def _strongest(change: Floats) -> Box:
-    width, height = size_of(change)
-    side = min(CLOSE_BOX, width, height)
-    x, y = cv2.minMaxLoc(cv2.blur(change, (FIGURE, FIGURE)))[3]
-    return min(max(x - side // 2, 0), width - side), min(max(y - side // 2, 0), height - side), side, side
+    """Return a box round the strongest change area, so that a small subject is enlarged the most."""
+    smooth = cv2.blur(change, (FIGURE, FIGURE))
+    _, peak, _, (x, y) = cv2.minMaxLoc(smooth)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((smooth >= AREA_EDGE * peak).astype(np.uint8))
+    corner, extent = boxes[labels[y, x], :2], boxes[labels[y, x], 2:4]
+    frame = np.array(size_of(change))
+    sides = np.minimum(np.clip(extent + 2 * MARGIN, *BOX_SIDES), frame)
+    left, top = np.clip(corner + extent // 2 - sides // 2, 0, frame - sides).tolist()
+    return left, top, int(sides[0]), int(sides[1])
 
 
 def _enlarged(
     pictures: tuple[PreparedPicture, PreparedPicture], alignment: Alignment, changes: Changes, box: Box
 ) -> tuple[Pixels, Pixels]:
-    size = CLOSE_SIDE, CLOSE_SIDE
+    size = 2 * CLOSE_SIDE, 2 * CLOSE_SIDE  # and then halved, since warping alone would skip pixels
     to_first = _to_picture(box, size, pictures[0])
     first = laid_over(pictures[0].pixels, to_first, size)
     second = cv2.LUT(laid_over(pictures[1].pixels, alignment.matrix @ to_first, size), changes.tone_curves)
@@ -129,23 +141,25 @@ def _other_writing(
     """Compare the strokes on a slide, a board or a sign, at twice the small size."""
     if text.max() < LEAST_TEXT:
         return 0
-    left, top, width, height = cv2.boundingRect((text > 0.8 * LEAST_TEXT).astype(np.uint8))
+    left, top, width, height = cv2.boundingRect((text > TEXT_EDGE).astype(np.uint8))
     box, size = (left, top, width, height), (2 * width, 2 * height)
     to_first = _to_picture(box, size, pictures[0])
+    one = laid_over(pictures[0].grey, to_first, size)
+    other = laid_over(pictures[1].grey, alignment.matrix @ to_first, size)
     # Smoothed, the flow follows a screen that stands off the wall but cannot bend one word into another.
-    flow = 2 * _cut(np.asarray(cv2.blur(changes.flow, (15, 15)), np.float32), box, size)
-    one = _ink(laid_over(pictures[0].grey, to_first, size))
-    other = _ink(along(laid_over(pictures[1].grey, alignment.matrix @ to_first, size), flow))
-    near = np.ones((3, 3), np.uint8)
-    stray = np.maximum(one - cv2.dilate(other, near), 0) + np.maximum(other - cv2.dilate(one, near), 0)
-    weights = _cut(text, box, size)
-    return float((stray * weights).sum() / (((one + other) * weights).sum() + LEAST_INK))
+    flow = 2 * _cut(np.asarray(cv2.blur(changes.flow, SCREEN), np.float32), box, size)
+    ours, theirs = _strokes(one), _strokes(along(other, flow))
+    our_ink, their_ink, shared = (cv2.blur(each, WORD) for each in (ours * ours, theirs * theirs, ours * theirs))
+    agreement = shared / np.sqrt((our_ink + FAINTEST_INK / 10) * (their_ink + FAINTEST_INK / 10))
+    ink = np.maximum(our_ink, their_ink)
+    weights = _cut(text, box, size) * ink / (ink + FAINTEST_INK)
+    return float(((1 - agreement.clip(0, 1)) * weights).sum() / (weights.sum() + LEAST_INK))
 
 
-def _ink(grey: Grey) -> Floats:
-    """Return the dark strokes, or the gaps between light ones. The root lets faint and bold print count alike."""
-    depth = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones(STROKE, np.uint8)), (2, 2))
-    return np.sqrt(np.maximum(depth.astype(np.float32) - FAINTEST_INK, 0))
+def _strokes(grey: Grey) -> Floats:
+    """Return the detail of about a letter's size, without the lighting."""
+    shades = grey.astype(np.float32)
+    return np.asarray(cv2.GaussianBlur(shades, (5, 5), 1) - cv2.blur(shades, LETTER), np.float32)
 
 
 def _to_picture(box: Box, size: Size, picture: PreparedPicture) -> Matrix:

@@ -15,9 +15,10 @@ from photod.duplicates.local_analysis import LocalAnalysis
 class Question(IntEnum):
     SAME_FRAMING = 0
     SAME_SUBJECT = 1
+    SAME_WRITING = 2
 
 
-_FRAMING, _SUBJECT = Question
+_FRAMING, _SUBJECT, _WRITING = Question
 STAGES = {
     "stored grids": {
         **dict.fromkeys(("content", "paired", "found_nearby", "travel", "disorder", "other_shape"), _FRAMING),
@@ -28,7 +29,7 @@ STAGES = {
     "change areas": {"followed": _FRAMING, "changed_people": _SUBJECT},
     "closer look": dict.fromkeys(("area_colours", "new_colour", "new_part"), _SUBJECT),
     "clothes": dict.fromkeys(("clothes", "changed_clothes"), _SUBJECT),
-    "writing": dict.fromkeys(("changed_text", "writing"), _SUBJECT),
+    "writing": dict.fromkeys(("changed_text", "writing"), _WRITING),
 }
 MEASURES = {name: question for stage in STAGES.values() for name, question in stage.items()}
 STORED_MEASURES = STAGES["stored grids"] | STAGES["time"]  # those that need no pixels; they come first
@@ -80,7 +81,7 @@ def pixel_measures(
         "clothes": log(local.clothes + SAME_COLOURS),
         "changed_clothes": log(local.changed_clothes + SAME_COLOURS),
         "changed_text": sqrt(match.text) * local.peak,
-        "writing": local.writing,
+        "writing": changes.steady * local.writing,
     }
 
 

@@ -14,7 +14,7 @@ from photod.duplicates.wording import alignment_evidence
 @dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
-    views: tuple[PreparedPicture, PreparedPicture]  # in the order of their hashes, in which every pair is compared
+    pictures: tuple[PreparedPicture, PreparedPicture]  # in the order of their hashes, in which every pair is compared
     alignment: Alignment | None
 
     def amended(self, **fields: object) -> Self:

@@ -19,10 +19,11 @@ def colours_of(pixels: Pixels) -> Floats:
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
     """Return the table of squared distances between two sets of rows."""
-    table = first @ (-2 * second.T)
-    table += np.einsum("nd,nd->n", first, first)[:, None]
-    table += np.einsum("nd,nd->n", second, second)
-    return table
+    # Two more columns fold the squared lengths into one product, which spares two passes over the table.
+    left, right = (np.ones((len(rows), rows.shape[1] + 2), np.float32) for rows in (first, second))
+    left[:, :-2], left[:, -2] = first, np.einsum("nd,nd->n", first, first)
+    right[:, :-2], right[:, -1] = -2 * second, np.einsum("nd,nd->n", second, second)
+    return left @ right.T
 
 
 class Palette:
@@ -46,11 +47,11 @@ class Palette:
 
 def _pick(colours: Floats) -> Floats:
     """Choose colours far from each other, so that a small red coat gets its own, and move each to its pixels' mean."""
-    picked = [colours.mean(axis=0)]
+    picked, ones = [colours.mean(axis=0)], np.ones(3, np.float32)
     distances = np.square(colours - picked[0]).sum(axis=1)
     while len(picked) < COLOURS:
         picked.append(colours[distances.argmax()])
-        np.minimum(distances, np.square(colours - picked[-1]) @ np.ones(3, np.float32), out=distances)
+        np.minimum(distances, np.square(colours - picked[-1]) @ ones, out=distances)
     centres = np.array(picked)
     for _ in range(2):
         members = np.eye(COLOURS, dtype=np.float32)[squared_distances(colours, centres).argmin(axis=1)]

@@ -1,6 +1,6 @@
 """Weighs the stages' measures: Bayesian logistic regressions whose answers must all be yes.
 
-A retake has the same framing *and* the same subject. One sum over all measures would let a perfectly matched backdrop
+A retake has the same framing, subject and writing. One sum over all measures would let a perfectly matched backdrop
 outweigh another person, so each question has its own sum, and their probabilities are multiplied.
 """
 

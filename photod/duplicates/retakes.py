@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import log
+from math import log, prod
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from photod.features.description import turned
 PROMISING = 0.1  # below this, by the stored grids and the times alone, the pixels seldom make a retake of a pair
 TRUSTED_POINTS = 20  # with fewer, the cells' motion is the safer alignment
 # Below all three nothing has changed, so the time between the shots is beside the point.
-UNCHANGED_PEAK, UNCHANGED_WRITING, UNCHANGED_MOVED = 0.25, 0.02, 0.25
+UNCHANGED_PEAK, UNCHANGED_WRITING, UNCHANGED_MOVED = 0.25, 0.1, 0.25
 _REMEMBERED = 256
 
 
@@ -69,11 +69,11 @@ class RetakeJudge:
         if a.rotation != b.rotation:
             return None
         measures = self._stored_measures(a, b, b.rotation)
-        framing, subject = self._screen.answers([measures[name] for name in STORED_MEASURES])[:, 0].tolist()
-        if framing * subject >= PROMISING:
+        answers = self._screen.answers([measures[name] for name in STORED_MEASURES])[:, 0].tolist()
+        if prod(answers) >= PROMISING:
             return None
-        finding = wording.answers_evidence("stored features", framing, subject, seconds_apart(a, b))
-        return Verdict(None, framing * subject, wording.name_difference(framing, subject), evidence=(finding,))
+        finding = wording.answers_evidence("stored features", answers, seconds_apart(a, b))
+        return Verdict(None, prod(answers), wording.name_difference(answers), evidence=(finding,))
 
     def investigate(self, pair: PreparedPair, alignment: Alignment | None, trusted: bool = False) -> Findings:
         """Run the three stages. `alignment` is by points, unless it is `trusted` for another reason."""
@@ -96,21 +96,17 @@ class RetakeJudge:
 
     def weigh(self, pair: PreparedPair, findings: Findings) -> Comparison:
         alignment, changes = findings.alignment, findings.changes
-        framing, subject = self._classifier.answers(findings.measures)[:, 0].tolist()
-        score, measures = (SURE, ()) if findings.unchanged else (framing * subject, findings.measures)
+        answers = self._classifier.answers(findings.measures)[:, 0].tolist()
+        score, measures = (SURE, ()) if findings.unchanged else (prod(answers), findings.measures)
         evidence = (
             wording.changes_evidence(changes),
             wording.local_evidence(findings.match, findings.local),
-            *(
-                [wording.answers_evidence("classifier", framing, subject, seconds_apart(pair.a, pair.b))]
-                if measures
-                else []
-            ),
+            *([wording.answers_evidence("classifier", answers, seconds_apart(pair.a, pair.b))] if measures else []),
         )
         if score >= RETAKE_FROM:
             kind, change = PairKind.RETAKE, wording.name_change(pair.first, pair.second, alignment, changes)
         else:
-            kind, change = None, wording.name_difference(framing, subject)
+            kind, change = None, wording.name_difference(answers)
         return pair.conclude(kind, score, change, alignment, *evidence).amended(measures=measures)
 
     def _stored_measures(self, a: ComparedPicture, b: ComparedPicture, rotation: int) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Groups of edits and retakes. The best photo takes those that it was itself paired with, so likeness never chains."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from photod.catalog import similar
 from photod.catalog.database import Catalog
@@ -20,7 +20,11 @@ def is_only_probable(catalog: Catalog, keeper: Member, member: Member) -> bool:
 
 
 def similar_groups(
-    photos: Sequence[Copies], alike: Iterable[tuple[int, int]], apart: Adjacency, choices: Iterable[Choice]
+    photos: Sequence[Copies],
+    alike: Iterable[tuple[int, int]],
+    apart: Adjacency,
+    choices: Iterable[Choice],
+    edited: Collection[int],
 ) -> Iterator[Group]:
     """Group photos, each of which takes part as the best of its copies."""
     chosen = {choice.picture_id: choice.order for choice in choices if choice.kind == "similar"}
@@ -30,7 +34,12 @@ def similar_groups(
         return adjacency((best_of[a], best_of[b]) for a, b in pairs if a in best_of and b in best_of)
 
     merits = (
-        (photo.best, merits_among_similar(photo.best, max(chosen.get(id_, 0) for id_ in photo.picture_ids)))
+        (
+            photo.best,
+            merits_among_similar(
+                photo.best, max(chosen.get(id_, 0) for id_ in photo.picture_ids), photo.best.picture.id in edited
+            ),
+        )
         for photo in photos
     )
     ranks = {rank[0].picture.id: rank for rank in ranked(merits)}
@@ -39,7 +48,7 @@ def similar_groups(
             yield group_of("similar", [ranks[id_] for id_ in star])
 
 
-def merits_among_similar(member: Member, choice_order: int) -> Merits:
+def merits_among_similar(member: Member, choice_order: int, is_edit: bool) -> Merits:
     metadata, appearance = member.picture.metadata, member.picture.appearance
     sharp = SHARPNESS * math.log(appearance.sharpness + 1e-3)
     exposed = -CLIPPING * appearance.clipped
@@ -47,5 +56,6 @@ def merits_among_similar(member: Member, choice_order: int) -> Merits:
     return [
         ("you chose it", choice_order),
         ("the camera's original", metadata.camera_original),
+        ("the picture before it was edited", not is_edit),
         ("the best in sharpness, exposure and size", round(sharp + exposed + large, 3)),
     ]

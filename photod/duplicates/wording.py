@@ -1,11 +1,13 @@
 """The three stages' findings in words."""
 
+from collections.abc import Sequence
 from math import log
 
 from photod.duplicates.align import AlignedBy, Alignment
 from photod.duplicates.cells import CellMatch
 from photod.duplicates.changes import Changes
 from photod.duplicates.local_analysis import LocalAnalysis
+from photod.duplicates.measures import Question
 from photod.duplicates.prepared_picture import PreparedPicture
 from photod.duplicates.verdict import Evidence
 
@@ -20,6 +22,11 @@ BLUR = 0.12  # the logarithm of the ratio of fine detail
 MOVEMENT = 0.008  # of the overlap
 MOST_MOVEMENT = 5  # times that: a large change of any other kind also leaves change areas
 LEAST_PEOPLE = 0.02  # of the cells: about one distant figure
+_DIFFERENCES = {
+    Question.SAME_FRAMING: "another view",
+    Question.SAME_SUBJECT: "another subject",
+    Question.SAME_WRITING: "other writing",
+}
 
 
 def name_change(a: PreparedPicture, b: PreparedPicture, alignment: Alignment, changes: Changes) -> str:
@@ -38,9 +45,9 @@ def name_change(a: PreparedPicture, b: PreparedPicture, alignment: Alignment, ch
     return max(amounts, key=lambda name: amounts[name])
 
 
-def name_difference(framing: float, subject: float) -> str:
-    """Name the less likely of the two things that a retake keeps."""
-    return "another subject" if subject < framing else "another view"
+def name_difference(answers: Sequence[float]) -> str:
+    """Name what is least likely to be the same. `answers` are the classifier's, by question."""
+    return _DIFFERENCES[Question(answers.index(min(answers)))]
 
 
 def alignment_evidence(alignment: Alignment) -> Evidence:
@@ -75,6 +82,9 @@ def local_evidence(match: CellMatch, local: LocalAnalysis) -> Evidence:
     return Evidence("local analysis", "; ".join(findings))
 
 
-def answers_evidence(stage: str, framing: float, subject: float, seconds: float | None) -> Evidence:
-    when = "with no times to compare" if seconds is None else f"{seconds:.0f} s apart"
-    return Evidence(stage, f"the same framing at {framing:.2f}, the same subject at {subject:.2f}, {when}")
+def answers_evidence(stage: str, answers: Sequence[float], seconds: float | None) -> Evidence:
+    chances = (
+        f"{Question(number).name.lower().replace('_', ' ')} {chance:.2f}" for number, chance in enumerate(answers)
+    )
+    when = "no times to compare" if seconds is None else f"{seconds:.0f} s apart"
+    return Evidence(stage, f"{', '.join(chances)}; {when}")

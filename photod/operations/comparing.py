@@ -56,7 +56,7 @@ class Compared:
 
     def drawing(self) -> Image:
         """Draw both photos with their common frame and matching points, then their change areas."""
-        return draw_comparison(self._comparison.views, self._comparison.alignment, self._is_swapped)
+        return draw_comparison(self._comparison.pictures, self._comparison.alignment, self._is_swapped)
 
 
 def compare(catalog: Catalog | None, config: Config, a: AnyPath, b: AnyPath) -> Compared:

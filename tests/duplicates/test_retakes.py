@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
 from photod.catalog.database import open_catalog
 from photod.catalog.groups import Group, load
@@ -12,7 +12,7 @@ from photod.duplicates.appearance import appearance_of
 from photod.duplicates.bursts import burst_pairs
 from photod.duplicates.ranking import adjacency, stars
 from photod.duplicates.similar_groups import is_only_probable
-from tests.duplicates.made import grainy
+from tests.duplicates.made import LINES, grainy
 from tests.duplicates.test_compare import Bench
 from tests.duplicates.test_groups import member
 from tests.photos import photo, save
@@ -59,6 +59,20 @@ def test_one_of_two_small_figures_changing_is_another_photo(bench, seconds):
     assert (verdict.kind, verdict.change) == (None, "another subject")
 
 
+def test_two_slides_in_one_room_are_not_retakes(bench):
+    def slide(lines, seed):
+        room = photo("motorcycle").resize((640, 430))
+        draw = ImageDraw.Draw(room)
+        draw.rectangle((170, 40, 480, 240), "#e4eaee")
+        for number, line in enumerate(lines):
+            draw.text((185, 60 + 40 * number), line[:30], "#202838", ImageFont.load_default(18))
+        return bench.shot(hand_held(room, seed), camera="Q1")
+
+    first = slide(LINES[:4], 1)
+    assert bench.compare(first, slide(LINES[:4], 2)).kind == "retake"
+    assert bench.compare(first, slide(LINES[2:], 3)).kind is None
+
+
 def test_a_long_burst_is_one_group_whose_members_are_all_certain_retakes_of_the_keeper(library):
     for number, fields in enumerate(times(*range(24))):
         save(hand_held(photo("coffee"), number), library.folder / f"{number:02}.jpg", **fields)
@@ -102,6 +116,17 @@ def test_a_sharp_person_before_a_blurred_backdrop_beats_the_reverse(library):
         save(portrait(*blurs), library.folder / f"{name}.jpg", **fields)
     library.scan()
     assert library.groups() == [("similar", "b.jpg", "a.jpg")]
+
+
+def test_a_picture_is_kept_before_its_edits(library):
+    crop = ImageEnhance.Brightness(photo("coffee").crop((30, 20, 570, 380))).enhance(1.15)
+    pictures = {"coffee": photo("coffee"), "crop": crop.filter(ImageFilter.UnsharpMask(2, 80, 0))}
+    for name, picture in (
+        pictures | {"cat": photo("cat"), "framed": ImageOps.expand(photo("cat"), 40, "grey")}
+    ).items():
+        save(picture, library.folder / f"{name}.jpg")
+    library.scan()
+    assert library.groups() == [("similar", "cat.jpg", "framed.jpg"), ("similar", "coffee.jpg", "crop.jpg")]
 
 
 @pytest.mark.parametrize("name", ["pagoda", "cat", "coffee", "motorcycle"])
