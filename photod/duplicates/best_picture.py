@@ -1,5 +1,6 @@
 """Whether trashing a copy would lose any of the picture."""
 
+import re
 from math import prod
 
 from photod.catalog import pairs
@@ -10,6 +11,9 @@ from photod.duplicates.keeper import is_export
 from photod.errors import UnreadablePhoto
 from photod.media.companions import CompanionFinder
 from photod.media.metadata import Metadata
+
+_FRAME_NUMBER = re.compile(r"_?([a-z]{1,5})[_-]?(\d{4,7})(?!\d)", re.IGNORECASE)  # IMG_0420, _DSC0420, P1010420
+_FRAMES_APART = 9  # as far as a bracket or a few tries from one tripod reach
 
 
 class _NotACopy(Exception):
@@ -38,6 +42,8 @@ def picture_loss(
     ours, theirs = candidate.picture.metadata, keeper.picture.metadata
     if pair.better == (Better.A if a is candidate else Better.B):
         return "its picture is better than the keeper's"
+    if pair.better != Better.EQUAL and _are_named_as_neighbours(candidate, keeper):
+        return "its name says that it is the frame before or after the keeper"
     if pair.better == Better.NEITHER:
         return "its picture has something that the keeper's lacks"
     if pair.better == Better.UNKNOWN:
@@ -48,6 +54,14 @@ def picture_loss(
     if ours.camera_original and not theirs.camera_original and not is_same_file_retagged:
         return "it is the camera's own file"
     return None
+
+
+def _are_named_as_neighbours(a: Member, b: Member) -> bool:
+    """Shrinking can remove the noise that tells two frames from a tripod apart. Without times, only names are left."""
+    first, second = (_FRAME_NUMBER.match(member.path.name) for member in (a, b))
+    if not (first and second) or (a.picture.metadata.taken_at and b.picture.metadata.taken_at):
+        return False
+    return first[1].lower() == second[1].lower() and 0 < abs(int(first[2]) - int(second[2])) <= _FRAMES_APART
 
 
 def _only_one_is_the_cameras(keeper: Metadata, other: Metadata) -> bool:

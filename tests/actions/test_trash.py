@@ -293,3 +293,12 @@ def test_keeping_identical_files_does_not_hide_a_later_copy(library):
     save(photo("coffee").resize((450, 300)), library.folder / "small.jpg")
     library.scan()
     assert library.groups() == [("copy", "a.jpg", "small.jpg")]
+
+
+def test_a_small_file_named_as_the_next_frame_is_held_back(library):
+    for name, small in (("cat", "IMG_0101.jpg"), ("coffee", "IMG_0500-small.jpg")):
+        save(name, library.folder / name / f"{small[:7]}0.jpg", quality=95)
+        save(photo(name).reduce(2), library.folder / name / small, quality=80)
+    library.scan()
+    assert "the frame before or after" in library.run("trash", "--copies", "--yes").stdout
+    assert set(on_disk(library)) == {"cat/IMG_0100.jpg", "cat/IMG_0101.jpg", "coffee/IMG_0500.jpg"}
