@@ -15,7 +15,7 @@ from tests.photos import photo, save
 
 @pytest.fixture
 def twins(library):
-    """cat.jpg is the keeper, and `old/cat copy.jpg` the spare."""
+    """cat.jpg is the keeper, and `old/cat copy.jpg` its copy."""
     keeper = save("cat", library.folder / "cat.jpg")
     return keeper, copy(keeper, library.folder / "old" / "cat copy.jpg")
 
@@ -58,7 +58,7 @@ def test_a_restored_file_stays_until_the_restoring_is_undone(library, twins):
     assert library.groups() == [("copy", "cat.jpg", "old/cat copy.jpg")]
 
 
-def test_nothing_goes_when_the_keeper_or_the_spare_is_not_what_was_catalogued(library, twins):
+def test_nothing_goes_when_the_keeper_or_the_copy_is_not_what_was_catalogued(library, twins):
     library.scan()
     data = twins[0].read_bytes()
     for path, said in zip(twins, ("the keeper has changed", "it has changed"), strict=True):
@@ -105,7 +105,7 @@ def test_emptying_follows_a_keeper_that_gave_way_to_a_better_one_and_was_rotated
     assert "Deleted 2 files" in library.run("trash", "--empty", "--yes").stdout
 
 
-def test_a_spare_that_holds_something_more_is_held_back_with_the_reason(library):
+def test_a_copy_that_holds_something_more_is_held_back_with_the_reason(library):
     folder, small = library.folder, photo("coffee").resize((450, 300))
     keeper = save("coffee", folder / "a.jpg")
     for name in ("live.MOV", "noted.jpg.xmp", "raw.CR2"):
@@ -143,19 +143,19 @@ def test_companions_move_together_when_the_keeper_has_the_same(library):
     (shot / "IMG_1.DNG").write_bytes(dng(photo("cat")))
     (shot / "IMG_1.DNG.xmp").write_text("developed")
     (shot / "IMG_1.MOV").write_bytes(bytes(2**19))
-    spare = shutil.copytree(shot, library.folder / "backup" / "a")
+    second = shutil.copytree(shot, library.folder / "backup" / "a")
     library.scan()
     before = on_disk(library)
-    (spare / "IMG_1.MOV").write_bytes(bytes(2**19 - 1) + b"!")
+    (second / "IMG_1.MOV").write_bytes(bytes(2**19 - 1) + b"!")
     assert "only this one has the video IMG_1.MOV" in library.run("trash", "--copies", "--yes").stdout
-    (spare / "IMG_1.MOV").write_bytes(bytes(2**19))
+    (second / "IMG_1.MOV").write_bytes(bytes(2**19))
 
     library.run("trash", "--copies", "--yes")
     assert on_disk(library) == {name: sha for name, sha in before.items() if name.startswith("a/")}
     (shot / "IMG_1.MOV").rename(library.home / "away")
     assert "Spared 4 files" in library.run("trash", "--empty", "--yes").stdout
     (library.home / "away").rename(shot / "IMG_1.MOV")
-    library.run("trash", "--restore", spare / "IMG_1.JPG")
+    library.run("trash", "--restore", second / "IMG_1.JPG")
     assert on_disk(library) == before
 
 
@@ -185,9 +185,9 @@ def test_a_keeper_on_another_file_system_counts_only_in_a_preferred_folder(libra
     with tempfile.TemporaryDirectory(dir="/dev/shm") as card:
         keeper = save("cat", library.folder / "IMG_1.JPG")
         save("coffee", library.folder / "IMG_2.JPG")
-        spare = copy(keeper, Path(card) / "IMG_1.JPG")
+        second = copy(keeper, Path(card) / "IMG_1.JPG")
         library.scan(library.folder, card)
-        assert library.groups() == [("copy", "IMG_1.JPG", str(spare))]
+        assert library.groups() == [("copy", "IMG_1.JPG", str(second))]
         assert "another file system" in library.run("trash", "--copies", "--yes").stdout
         library.configure(f'prefer = "{library.folder}"')
         library.run("trash", "--copies", "--yes")
