@@ -197,6 +197,7 @@ def _pictures_with(term: Term, columns: Sequence[str], among: Collection[int] | 
     for tag in term.tags:
         asked = f"select picture_id from timeline c where picture_id {few} and {_HAS_TAG}"
         copies = f"select lead_id from timeline c indexed by timeline_by_lead where lead_id {few} and {_HAS_TAG}"
+        own: Clause
         own = (asked, [*ids, tag, tag]) if among else ("select picture_id from picture_tags where tag = ?", [tag])
         parts += [own, (copies, [*ids, tag, tag])]
     return " union all ".join(sql for sql, _ in parts), [value for _, values in parts for value in values]

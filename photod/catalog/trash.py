@@ -36,7 +36,8 @@ def _select(catalog: Catalog, where: str, *parameters: object) -> list[TrashEntr
 
 def _entry(**row: Any) -> TrashEntry:
     row.update({name: restored(value) for name, value in row.items() if name.endswith("path") and value})
-    return TrashEntry(**row | {"state": TrashState(row["state"])})
+    row["state"] = TrashState(row["state"])
+    return TrashEntry(**row)
 
 
 def contents(catalog: Catalog, under: Path | None = None) -> list[TrashEntry]:
