@@ -54,6 +54,7 @@ class Pipeline:
         self._write_at = self._follow_up_at = 0.0
         self._pace: deque[tuple[float, int]] = deque(maxlen=120)
         self._moved = True
+        self._has_ingested = False  # since the last follow-up; analysers' results can wait for theirs
 
     def __enter__(self) -> Self:
         return self
@@ -97,6 +98,7 @@ class Pipeline:
 
     def step(self) -> bool:
         """Do a fraction of a second's work. False once everything is analysed and grouped."""
+        self._has_ingested |= self.is_ingesting
         self._advance_survey()
         self._hand_out()
         self._shortcuts.write()
@@ -108,7 +110,8 @@ class Pipeline:
         self._write()
         self._take_up_pending()
         busy = self._has_work() or self._matching.busy
-        if not self.is_ingesting or time.monotonic() > self._follow_up_at:
+        is_due = not self.is_ingesting and (self._has_ingested or not self.analysers.waiting)
+        if is_due or time.monotonic() > self._follow_up_at:
             self._follow_up()
         return (not self.is_ingesting and self._matching.take_up_bursts()) or busy
 
@@ -249,5 +252,6 @@ class Pipeline:
         start = time.monotonic()
         if not self.is_ingesting:
             groups.end_arrival(self.catalog)
+            self._has_ingested = False
         follow_up(self.catalog, self.config)
         self._follow_up_at = start + (time.monotonic() - start) / _FOLLOW_UP_SHARE
