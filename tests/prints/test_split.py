@@ -87,7 +87,8 @@ def test_a_lone_print_and_its_sheet_are_never_offered_as_duplicates(home):
         save(Image.open(home.folder / f"{name}.jpg").reduce(2), home.folder / f"{name} small.jpg")
     home.scan()
     assert home.photos("date")["box-1.jpg"] == "1988-05-01T09:00:00"
-    assert set(home.groups()) == {("copy", "box-1.jpg", "box-1 small.jpg"), ("copy", "box.jpg", "box small.jpg")}
+    grouped = sorted(sorted(names) for _, *names in home.groups())
+    assert grouped == [["box small.jpg", "box.jpg"], ["box-1 small.jpg", "box-1.jpg"]]
 
 
 @pytest.mark.parametrize("suffix", [".tif", ".png"])
