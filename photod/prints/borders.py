@@ -10,7 +10,7 @@ from photod.prints.outline import Outline
 TOLERANCE = 14  # levels within which a pixel has the border's colour
 DARKEST = 150  # level of yellowed paper
 WIDEST = 0.14  # of the print's short side
-WIDEST_ALONE = 0.05  # where one side alone has a border, which might be a strip of sky
+WIDEST_ALONE = 0.05  # where only one or two sides have a border, which might be a strip of sky
 _RAGGED = 5  # pixels at the outside that a shadow or a deckled edge may take
 
 
@@ -35,7 +35,7 @@ def without_border(pixels: Pixels, outline: Outline) -> Outline:
     shares = [_paper_shares(side) for side in sides]
     widths = [0 if each is None else _width(each) for each in shares]
     measured = [width for width in widths if width]
-    if not measured or (len(measured) == 1 and measured[0] > WIDEST_ALONE * short_side):
+    if not measured or (len(measured) < 3 and min(measured) > WIDEST_ALONE * short_side):
         return outline
     if any(
         width and each is not None and each[: width - 2].min(initial=1) < 0.9
@@ -44,6 +44,9 @@ def without_border(pixels: Pixels, outline: Outline) -> Outline:
         return outline
     # Where the border runs into a white sky, it is as wide as on the other sides.
     usual = min(measured) if len(measured) > 1 else 0
+    for side, (each, width) in enumerate(zip(shares, widths, strict=True)):
+        if each is not None and width and width > 2 * min(measured) and not _is_ruled(each, width):
+            widths[side] = None  # surf or snow, and not the wide foot of an instant print
     top, right, bottom, left = (usual if width is None else width for width in widths)
     inward = np.array([[left, top], [-right, top], [-right, -bottom], [left, -bottom]]) @ outline.axes
     corners = outline.corners(max(pixels.shape)) - 0.5 + inward
@@ -60,6 +63,10 @@ def _paper_shares(side: Pixels) -> NDArray[np.float64] | None:
     shares = has_colour(side, colours[light.argmax()]).mean(axis=1)
     shares[: light.argmax()] = 1
     return shares
+
+
+def _is_ruled(shares: NDArray[np.float64], width: int) -> bool:
+    return bool(shares[width - 2] > 0.95 and shares[width : width + 2].min() < 0.1)
 
 
 def _width(shares: NDArray[np.float64]) -> int | None:

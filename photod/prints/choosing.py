@@ -11,6 +11,8 @@ CARELESS_SKEW = 1.2  # degrees; prints that lie more askew were not lined up wit
 CLEAN_SIDE = 0.8  # of it, an edge with background outside
 AIRY = 0.27  # the share of background inside a rectangle from which it may be a page or a mount
 LARGEST_ON_A_PAGE = 0.5  # of its area; the picture of an instant print takes more
+LONGEST_MENDED = 1.8  # the shape of a print that is put together from two parts: up to 9 by 16
+_SAME_CORNER = 3  # pixels
 _CELLS = 96  # along the sheet, for measuring overlaps
 
 
@@ -56,11 +58,14 @@ def _best_without_clash(rectangles: list[Rectangle], clash: np.ndarray) -> list[
 
 
 def _was_broken(whole: Rectangle, first: Rectangle, second: Rectangle) -> bool:
-    """Whether two rectangles are one print with a band of the lid's colour. Two so askew would not be flush."""
+    """Whether two rectangles are one print, which has a band or a sky of the lid's colour."""
     distances = np.linalg.norm(whole.corners[:, None] - np.concatenate([first.corners, second.corners]), axis=2)
-    is_flush = distances.min(axis=1).max() < 2 and whole.edges.min() > 0.7
-    is_ragged = min(first.free.min(), second.free.min()) < CLEAN_SIDE
-    return bool(is_flush and is_ragged and whole.skew > CARELESS_SKEW and whole.elongation < 1.8)
+    if distances.min(axis=1).max() > _SAME_CORNER or whole.edges.min() < 0.7 or whole.elongation > LONGEST_MENDED:
+        return False
+    if first.area + second.area >= whole.area:  # no gap between them
+        return max(first.background, second.background) > AIRY
+    # Two prints so askew would not be flush.
+    return bool(whole.skew > CARELESS_SKEW and min(first.free.min(), second.free.min()) < CLEAN_SIDE)
 
 
 def _shared_areas(rectangles: list[Rectangle], long_side: int) -> Coordinates:
