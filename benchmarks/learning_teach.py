@@ -18,6 +18,7 @@ from photod.classify.taught.boxed import BoxedExample, learn_boxed
 from photod.classify.taught.boxes import Box
 from photod.classify.taught.whole import feature_sets, learn_whole
 from photod.features.basis import shipped_basis
+from photod.pipeline.retagging import NEAR_MISS
 from photod.pipeline.teaching import BACKGROUND
 
 EXAMPLES, SETTLED, REPEATS = 5, 10, 3
@@ -30,6 +31,12 @@ def rates(given, truth):
     """F1, precision and recall."""
     hits = (given & truth).sum()
     return 2 * hits / (given.sum() + truth.sum()), hits / max(given.sum(), 1), hits / truth.sum()
+
+
+def promised(chances):
+    """The precision that `teach` would say it expects, from the confidences of a whole library."""
+    tagged, near = chances[chances >= 0.5], ((chances >= NEAR_MISS) & (chances < 0.5)).sum()
+    return expected_precision(len(tagged), tagged.sum(), near, len(chances), 0) if len(tagged) else np.nan
 
 
 def whole_trial(signatures, features, categories, category, make_up, basis, rng):
@@ -54,7 +61,7 @@ def whole_trial(signatures, features, categories, category, make_up, basis, rng)
         rates(settled[own] >= 0.5, truth[own])[0],
         rates(chances[arrivals] >= 0.5, truth[arrivals])[0] if size < len(features) // 2 else np.nan,
         precision if len(tagged) else np.nan,
-        expected_precision(len(tagged), tagged.sum(), size, 0) if len(tagged) else np.nan,
+        promised(chances[own]),
         recall,
         learned.recall or 0,
     )

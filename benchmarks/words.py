@@ -13,10 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.learning_teach import EXAMPLES, rates
+from benchmarks.learning_teach import EXAMPLES, promised, rates
 from photod import Library
 from photod.catalog import pictures, word_embeddings
-from photod.catalog.taught import expected_precision
 from photod.classify.taught.indexed import learn_indexed
 from photod.classify.taught.rules import indexed_features
 from photod.classify.taught.whole import feature_sets, learn_whole
@@ -86,8 +85,7 @@ def measure_teaching(photos, words, rng):
                 chances = rule.chances([photos.signatures[k] for k in library], [photos.embeddings[k] for k in library])
                 given = chances >= 0.5
                 f1, precision, recall = rates(given, np.isin(library, showing))
-                expected = expected_precision(given.sum(), chances[given].sum(), len(library), 0)
-                trials.append([f1, *((precision, expected) if given.any() else (np.nan,) * 2), recall, not given.any()])
+                trials.append([f1, precision if given.any() else np.nan, promised(chances), recall, not given.any()])
             figures = "{:6.2f}{:11.2f}{:10.2f}{:8.2f}{:14.2f}".format(*np.nanmean(trials, axis=0))
             print(f"{way:<24}{RARE if most else 'all':>10}{figures}")
 

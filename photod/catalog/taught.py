@@ -9,7 +9,8 @@ from photod.catalog.database import Catalog
 from photod.catalog.paths import restored, stored
 
 TABLES = ("user_tags", "taught_boxes", "taught_words", "taught_tags")
-LOOK_ALIKES = 1 / 12  # the share of a library wrongly tagged however rare the thing is, to a unit of doubt squared
+LOOK_ALIKES = 1 / 24  # the share of a library wrongly tagged however rare the thing is, to a unit of doubt squared
+NEAR_MISS_WEIGHT = 2.5  # further ones for each near miss, to a unit of doubt
 HALVING_REFUSALS = 5  # counter-examples that halve those
 
 StoredBox = tuple[str, float, float, float, float]  # part, left, top, right, bottom
@@ -91,19 +92,21 @@ def describe(catalog: Catalog, tag: str) -> Taught:
     said = dict(catalog.run("select present, count(*) from user_tags where tag = ? group by present", [tag]))
     sql = f"select count(*), total(confidence) from tags t where tag = ? and {_UNSETTLED}"
     found, confidence = catalog.rows(sql, [tag])[0]
-    precision = round(expected_precision(found, confidence, size, said.get(0, 0)), 2) if found else None
+    near = catalog.value(f"select count(*) from near_misses t where tag = ? and {_UNSETTLED}", [tag])
+    precision = round(expected_precision(found, confidence, near, size, said.get(0, 0)), 2) if found else None
     return Taught(tag, said.get(1, 0), said.get(0, 0), found, precision, recall, json.loads(methods))
 
 
-def expected_precision(found: int, confidence: float, library: int, counter_examples: int) -> float:
+def expected_precision(found: int, confidence: float, near_misses: int, library: int, counter_examples: int) -> float:
     """The share of the photos found that should be right, from the sum of their confidences.
 
     Confidences hold for a thing that is fairly common. Look-alikes come with the size of the library and not with
-    the thing, so they make up more of what is found for a rare one.
+    the thing, so they make up more of what is found for a rare one. Many near misses show that the boundary runs
+    through a crowd of them.
     """
     doubt = 1 - confidence / max(found, 1)
-    look_alikes = library * LOOK_ALIKES * doubt**2 / (1 + counter_examples / HALVING_REFUSALS)
-    return confidence / (found + look_alikes)
+    look_alikes = library * LOOK_ALIKES * doubt**2 + near_misses * NEAR_MISS_WEIGHT * doubt
+    return confidence / (found + look_alikes / (1 + counter_examples / HALVING_REFUSALS))
 
 
 def least_sure(catalog: Catalog, tag: str, count: int) -> list[tuple[Path, float]]:

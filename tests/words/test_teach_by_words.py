@@ -68,5 +68,6 @@ def test_examples_from_five_other_clusters_do_not_claim_those_clusters():
 
 
 def test_less_is_promised_for_a_rare_thing_until_look_alikes_are_refused():
-    rare, common, settled = (expected_precision(n, 0.9 * n, 10_000, no) for n, no in ((10, 0), (1000, 0), (10, 20)))
-    assert rare < 0.6 < settled < common < 0.9
+    cases = (10, 40, 0), (10, 4, 0), (10, 4, 20), (1000, 4, 0)
+    crowded, rare, settled, common = (expected_precision(n, 0.9 * n, near, 10_000, no) for n, near, no in cases)
+    assert crowded < 0.4 < rare < 0.6 < settled < common < 0.9
