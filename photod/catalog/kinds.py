@@ -9,6 +9,13 @@ class FileStatus(StrEnum):
     TRASHED = "trashed"
 
 
+class PairKind(StrEnum):
+    EXACT = "exact"
+    COPY = "copy"
+    EDIT = "edit"
+    RETAKE = "retake"
+
+
 class GroupKind(StrEnum):
     COPY = "copy"
     SIMILAR = "similar"  # edits and retakes

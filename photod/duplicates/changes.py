@@ -1,6 +1,6 @@
 """Stage two: where two aligned pictures differ (Jaimes 2003, 5.3.5.2).
 
-The second picture is brought to the first one's exposure. Optical flow then takes up parallax and small movements,
+The two are brought to one exposure. Optical flow then takes up parallax and small movements,
 and edges and colour are compared in small windows. What still differs is a change area.
 """
 
@@ -26,7 +26,10 @@ SAME_EDGES = 0.25  # windows whose edges differ by less show the same thing
 CHANGED = 0.5  # halfway from the same to unrelated
 ROUND_TRIP = 1.0  # pixels by which a true flow, followed there and back, misses its start
 LEAST_OVERLAP = 200  # pixels; with fewer there is nothing to fit an exposure to
+OVEREXPOSED = 0.15  # of the range from black to white: about a stop
+BURNT, MUCH_BURNT = 250, 0.1  # a level with no detail left, and a share of them that would pass for a change area
 _LEVELS = np.arange(256)
+_UNCHANGED = np.dstack([_LEVELS] * 3).astype(np.uint8)
 _KNOTS = np.linspace(0.02, 0.98, 9)  # the quantiles that a tone curve passes through
 
 
@@ -34,8 +37,8 @@ _KNOTS = np.linspace(0.02, 0.98, 9)  # the quantiles that a tone curve passes th
 class Changes:
     """Maps at the first picture's small size."""
 
-    pictures: tuple[Pixels, Pixels]  # the second is aligned and at the first one's exposure
-    tone_curves: NDArray[np.uint8]  # (1, 256, 3): they give the second picture that exposure
+    pictures: tuple[Pixels, Pixels]  # aligned, and at one exposure
+    tone_curves: tuple[NDArray[np.uint8], NDArray[np.uint8]]  # each (1, 256, 3): they give the two that exposure
     overlap: Mask
     flow: Floats  # (height, width, 2): where each pixel lies in the second of `pictures`
     moved: Floats  # the difference before the flow: 0 for the same, 1 for unrelated
@@ -62,8 +65,15 @@ def find_changes(a: PreparedPicture, b: PreparedPicture, alignment: Alignment) -
     if overlap.sum() < LEAST_OVERLAP:
         overlap = np.ones_like(overlap)
     laid = laid_over(b.small, matrix, size)
-    curves = _tone_curves(laid, first, overlap)
-    second = np.where(overlap[..., None], cv2.LUT(laid, curves), first).astype(np.uint8)
+    lightness = [np.mean(cv2.mean(each, overlap.view(np.uint8))[:3]) for each in (first, laid)]
+    brightening = float(lightness[1] - lightness[0]) / 255
+    # What is burnt out cannot be brought back, so the first picture is burnt out alike.
+    if brightening > OVEREXPOSED and (laid[overlap] > BURNT).mean() > MUCH_BURNT:
+        curves = _tone_curves(first, laid, overlap), _UNCHANGED
+    else:
+        curves = _UNCHANGED, _tone_curves(laid, first, overlap)
+    first = np.asarray(cv2.LUT(first, curves[0]), np.uint8)
+    second = np.where(overlap[..., None], cv2.LUT(laid, curves[1]), first).astype(np.uint8)
 
     moved, edges, variance = _differences(first, second)
     difference, forth, back = unexplained(first, second)
@@ -71,8 +81,6 @@ def find_changes(a: PreparedPicture, b: PreparedPicture, alignment: Alignment) -
     round_trip = forth + along(back, forth)
     returned = cv2.magnitude(round_trip[..., 0], round_trip[..., 1]) < ROUND_TRIP
     steady, followed = (float(detail[where].sum() / (detail.sum() + 1)) for where in (edges < SAME_EDGES, returned))
-    lightness = [np.mean(cv2.mean(each, overlap.view(np.uint8))[:3]) for each in (first, laid)]
-    exposure = abs(float(lightness[0] - lightness[1])) / 255
     return Changes(
         (first, second),
         curves,
@@ -82,7 +90,7 @@ def find_changes(a: PreparedPicture, b: PreparedPicture, alignment: Alignment) -
         difference * overlap,
         steady,
         followed,
-        exposure,
+        abs(brightening),
     )
 
 

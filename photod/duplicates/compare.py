@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from photod.catalog.kinds import PairKind
 from photod.classify.model import Model
 from photod.duplicates import copies, documents, edits
 from photod.duplicates.align import Alignment, align_points, align_whole
@@ -15,7 +16,7 @@ from photod.duplicates.prepared_picture import PreparedPicture
 from photod.duplicates.residuals import Fault
 from photod.duplicates.retake_classifier import RetakeClassifier
 from photod.duplicates.retakes import Findings, RetakeJudge
-from photod.duplicates.verdict import SURE, Evidence, PairKind, Verdict
+from photod.duplicates.verdict import SURE, Evidence, Verdict
 from photod.features.backends import Backend
 from photod.features.description import Pixels
 

@@ -7,6 +7,7 @@ from photod.catalog import groups, pairs, pending, similar
 from photod.catalog.copy_sets import copy_sets
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
+from photod.catalog.kinds import PairKind
 from photod.catalog.overview import library_device
 from photod.catalog.pairs import Better
 from photod.config import Config
@@ -63,7 +64,7 @@ def form_groups(
     yield from (photo.group for photo in photos if photo.group)
     yield from similar_groups(
         [photo for photo in photos if not follows_its_twin(photo.best)],
-        [(a, b) for a, b, kind in links if kind != "copy"],
+        [(a, b) for a, b, kind in links if kind != PairKind.COPY],
         apart,
         preferences.choices,
         edited,

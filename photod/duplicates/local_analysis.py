@@ -110,8 +110,8 @@ def _enlarged(
 ) -> tuple[Pixels, Pixels]:
     size = 2 * CLOSE_SIDE, 2 * CLOSE_SIDE  # and then halved, since warping alone would skip pixels
     to_first = _to_picture(box, size, pictures[0])
-    first = laid_over(pictures[0].pixels, to_first, size)
-    second = cv2.LUT(laid_over(pictures[1].pixels, alignment.matrix @ to_first, size), changes.tone_curves)
+    first = np.asarray(cv2.LUT(laid_over(pictures[0].pixels, to_first, size), changes.tone_curves[0]), np.uint8)
+    second = cv2.LUT(laid_over(pictures[1].pixels, alignment.matrix @ to_first, size), changes.tone_curves[1])
     in_both = _cut(changes.overlap.astype(np.float32), box, size) == 1
     return _halved(first), _halved(np.where(in_both[..., None], second, first).astype(np.uint8))
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+from photod.catalog.kinds import PairKind
 from photod.duplicates.align import Alignment
 from photod.duplicates.circumstances import two_exposures
 from photod.duplicates.compared_picture import ComparedPicture
 from photod.duplicates.prepared_picture import PreparedPicture
-from photod.duplicates.verdict import Evidence, PairKind, Verdict
+from photod.duplicates.verdict import Evidence, Verdict
 from photod.duplicates.wording import alignment_evidence
 
 

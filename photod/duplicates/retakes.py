@@ -7,6 +7,7 @@ from math import log, prod
 
 import numpy as np
 
+from photod.catalog.kinds import PairKind
 from photod.classify.model import Model
 from photod.duplicates import wording
 from photod.duplicates.align import Alignment, align_cells
@@ -19,7 +20,7 @@ from photod.duplicates.measures import MEASURES, STORED_MEASURES, pixel_measures
 from photod.duplicates.pair import Comparison, PreparedPair
 from photod.duplicates.prepared_picture import PreparedPicture
 from photod.duplicates.retake_classifier import RetakeClassifier
-from photod.duplicates.verdict import RETAKE_FROM, SURE, PairKind, Verdict
+from photod.duplicates.verdict import RETAKE_FROM, SURE, Verdict
 from photod.features.backends import Backend
 from photod.features.description import turned
 

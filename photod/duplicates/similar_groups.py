@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from photod.catalog import similar
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Choice, Group, Member
+from photod.catalog.kinds import GroupKind
 from photod.duplicates.copy_groups import Copies
 from photod.duplicates.ranking import Adjacency, Merits, adjacency, group_of, ranked, stars
 
@@ -27,25 +28,21 @@ def similar_groups(
     edited: Collection[int],
 ) -> Iterator[Group]:
     """Group photos, each of which takes part as the best of its copies."""
-    chosen = {choice.picture_id: choice.order for choice in choices if choice.kind == "similar"}
+    chosen = {choice.picture_id: choice.order for choice in choices if choice.kind == GroupKind.SIMILAR}
     best_of = {id_: photo.best.picture.id for photo in photos for id_ in photo.picture_ids}
 
     def between_best(pairs: Iterable[tuple[int, int]]) -> Adjacency:
         return adjacency((best_of[a], best_of[b]) for a, b in pairs if a in best_of and b in best_of)
 
-    merits = (
-        (
-            photo.best,
-            merits_among_similar(
-                photo.best, max(chosen.get(id_, 0) for id_ in photo.picture_ids), photo.best.picture.id in edited
-            ),
-        )
-        for photo in photos
-    )
+    def merits_of(photo: Copies) -> Merits:
+        choice_order = max(chosen.get(id_, 0) for id_ in photo.picture_ids)
+        return merits_among_similar(photo.best, choice_order, photo.best.picture.id in edited)
+
+    merits = ((photo.best, merits_of(photo)) for photo in photos)
     ranks = {rank[0].picture.id: rank for rank in ranked(merits)}
     for star in stars(list(ranks), between_best(alike), between_best((a, b) for a in apart for b in apart[a])):
         if len(star) > 1:
-            yield group_of("similar", [ranks[id_] for id_ in star])
+            yield group_of(GroupKind.SIMILAR, [ranks[id_] for id_ in star])
 
 
 def merits_among_similar(member: Member, choice_order: int, is_edit: bool) -> Merits:

@@ -1,19 +1,12 @@
 """What the detector says of two pictures."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
+from photod.catalog.kinds import PairKind
 from photod.catalog.pairs import Better
 
 RETAKE_FROM = 0.5  # the score from which a pair is a retake
 SURE = 0.99  # the score of a verdict that a rule gave
-
-
-class PairKind(StrEnum):
-    EXACT = "exact"
-    COPY = "copy"
-    EDIT = "edit"
-    RETAKE = "retake"
 
 
 @dataclass(frozen=True)
