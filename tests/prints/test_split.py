@@ -84,7 +84,7 @@ def test_a_lone_print_and_its_sheet_are_never_offered_as_duplicates(home):
     save(sheet(PRINTS[:1]), home.folder / "box.jpg", taken_at="1988:05:01 09:00:00")
     home.run("split", home.folder, "--yes")
     for name in ("box", "box-1"):
-        save(Image.open(home.folder / f"{name}.jpg").reduce(2), home.folder / f"{name} small.jpg")
+        save(Image.open(home.folder / f"{name}.jpg"), home.folder / f"{name} small.jpg", quality=75)
     home.scan()
     assert home.photos("date")["box-1.jpg"] == "1988-05-01T09:00:00"
     grouped = sorted(sorted(names) for _, *names in home.groups())
