@@ -101,10 +101,12 @@ def _reason_to_stay(config: Config, planned: PlannedSet, hashes: Sequence[str]) 
         source, target = transfer.source, transfer.target
         if any(map(source.is_relative_to, config.protect)):
             return "its folder is protected"
-        if not (stat_file(source) and stat_file(target)):
+        if not ((ours := stat_file(source)) and (theirs := stat_file(target))):
             return f"{source.name} or its copy has gone"
-        if source.samefile(target) and source.stat().st_nlink < 2:
-            return f"{target} is the same file under another name"
+        # One share that is mounted twice shows one file under two devices, with the same size and times.
+        is_one_file = ours[:3] == theirs[:3] and (ours.device != theirs.device or ours.inode == theirs.inode)
+        if is_one_file and not transfer.is_new and source.stat().st_nlink < 2:
+            return f"{target} may be the same file under another name"
         if not transfer.is_new and not digest(source) == digest(target) == sha256:
             return f"{source.name} is not byte for byte what {target} is now"
         if not new_files.attributes_of(source).items() <= new_files.attributes_of(target).items():

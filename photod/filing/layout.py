@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import count
@@ -36,36 +37,37 @@ class TakenNames:
     """The names in the library's folders, and those that a plan has given out. Case does not tell them apart."""
 
     def __init__(self) -> None:
-        self._folders: dict[Path, tuple[set[str], set[str]]] = {}
+        self._listed: set[Path] = set()
+        self._names: set[tuple[Path, str]] = set()
+        self._stems: defaultdict[tuple[Path, str], set[Path | None]] = defaultdict(set)  # with their source folders
 
     def is_free(self, path: Path) -> bool:
-        return _folded(path.name) not in self._listed(path.parent)[0]
+        self._list(path.parent)
+        return (path.parent, _folded(path.name)) not in self._names
 
-    def are_free(self, media: Collection[Path], companions: Collection[Path]) -> bool:
-        """A photo's stem must be free as well, or it would take a stranger's sidecar or video for its own."""
+    def are_free(self, media: Collection[Path], companions: Collection[Path], source_folder: Path) -> bool:
+        """A photo's stem must be free as well, or it would take a stranger's sidecar or video for its own.
+
+        Files that lay side by side in their source may go on sharing one.
+        """
         paths = [*media, *companions]
         return (
             len({(path.parent, _folded(path.name)) for path in paths}) == len(paths)
             and all(map(self.is_free, paths))
-            and not any(_folded(path.stem) in self._listed(path.parent)[1] for path in media)
+            and all(self._stems.get((path.parent, _folded(path.stem)), set()) <= {source_folder} for path in media)
         )
 
-    def take(self, path: Path) -> None:
-        _add(path.name, *self._listed(path.parent))
+    def take(self, path: Path, source_folder: Path | None = None) -> None:
+        self._names.add((path.parent, name := _folded(path.name)))
+        while name := name.rpartition(".")[0]:
+            self._stems[path.parent, name].add(source_folder)
 
-    def _listed(self, folder: Path) -> tuple[set[str], set[str]]:
-        if folder not in self._folders:
-            self._folders[folder] = set(), set()
+    def _list(self, folder: Path) -> None:
+        if folder not in self._listed:
+            self._listed.add(folder)
             with suppress(FileNotFoundError, NotADirectoryError):
                 for path in folder.iterdir():
-                    _add(path.name, *self._folders[folder])
-        return self._folders[folder]
-
-
-def _add(name: str, names: set[str], stems: set[str]) -> None:
-    names.add(name := _folded(name))
-    while name := name.rpartition(".")[0]:
-        stems.add(name)
+                    self.take(path)
 
 
 def _folded(name: str) -> str:

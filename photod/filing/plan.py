@@ -108,7 +108,8 @@ class _Planner:
         transfers = fewest_new or self._afresh(file_set)
         for transfer in transfers:
             if transfer.is_new:
-                self._names.take(transfer.target)
+                is_renamed = transfer.target.name != transfer.source.name
+                self._names.take(transfer.target, None if is_renamed else transfer.source.parent)
                 self._source_of[transfer.target] = transfer.source
                 if transfer.source in copies and known.may_be_known(transfer.source):
                     self._planned[known.hash_of(transfer.source)].append(transfer.target)
@@ -148,7 +149,8 @@ class _Planner:
         for stem in numbered(first.stem):
             targets = self._targets(file_set, first, folder / f"{stem}{first.suffix}")
             media = [target for source, target in targets if source in file_set.media]
-            if self._names.are_free(media, [target for source, target in targets if source not in file_set.media]):
+            companions = [target for source, target in targets if source not in file_set.media]
+            if self._names.are_free(media, companions, first.parent if stem == first.stem else folder):
                 break
         return [Transfer(source, file_set.stats[source], target) for source, target in targets]
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -84,6 +85,25 @@ def test_names_that_clash_are_numbered_along_with_their_companions(library, card
     filed = contents(library.folder / "2024/2024-05")
     assert set(filed) == {"img_1.mov", "IMG_1-2.JPG", "IMG_1-2.JPG.xmp", "img_1-3.jpg", "img_1-3.jpg.xmp"}
     assert (filed["IMG_1-2.JPG.xmp"], filed["img_1-3.jpg.xmp"]) == (b"cat", b"rocket")
+
+
+def test_namesakes_from_one_folder_keep_their_names(library, card):
+    small("cat", card / "IMG_1.JPG")
+    small("rocket", card / "IMG_1.webp")
+    bring(library, card)
+    assert set(on_disk(library)) == {"2024/2024-05/IMG_1.JPG", "2024/2024-05/IMG_1.webp"}
+
+
+def test_a_library_that_is_its_own_source_under_another_mount_loses_nothing(library, card):
+    small("cat", library.folder / "IMG_1.JPG")
+    card.mkdir()
+    if subprocess.run(["mount", "--bind", library.folder, card], capture_output=True).returncode:
+        pytest.skip("needs the right to mount")
+    try:
+        assert "the same file" in bring(library, card, "--move")
+    finally:
+        subprocess.run(["umount", card], check=True)
+    assert set(on_disk(library)) == {"IMG_1.JPG"}
 
 
 def test_what_the_library_holds_is_skipped_though_moved_unscanned_or_rotated(library, card):
@@ -203,7 +223,7 @@ def test_after_a_kill_at_any_step_the_next_run_finishes_and_undo_reverses_it_all
 def test_no_two_files_get_one_stem_in_any_case(names):
     taken, given_out = TakenNames(), []
     for name in map(Path("/no/such/folder").joinpath, names):
-        free = next(path for stem in numbered(name.stem) if taken.are_free([path := name.with_stem(stem)], []))
+        free = next(path for stem in numbered(name.stem) if taken.are_free([path := name.with_stem(stem)], [], name))
         taken.take(free)
         given_out.append(free.stem.lower().replace("e\u0301", "é"))
     assert len(set(given_out)) == len(names)
