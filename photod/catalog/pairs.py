@@ -8,6 +8,7 @@ from pathlib import Path
 
 from photod.catalog import inheritance
 from photod.catalog.database import Catalog, Row, listed
+from photod.catalog.kinds import PairKind
 from photod.catalog.paths import restored
 from photod.catalog.pictures import metadata_of
 from photod.media.metadata import Metadata
@@ -31,7 +32,7 @@ class Better(StrEnum):
 class Pair:
     a: int  # the lower picture id
     b: int
-    kind: str | None
+    kind: PairKind | None
     score: float = 0
     change: str = ""
     turn: int = 0
@@ -146,10 +147,10 @@ def save(catalog: Catalog, pair: Pair) -> None:
             values (:a, :b, :kind, :score, :change, :turn, :measures, :provisional, :better)""",
             vars(pair) | {"score": round(pair.score, 3), "measures": measures},
         )
-    if pair.kind == "copy":
+    if pair.kind == PairKind.COPY:
         inheritance.share_between_copies(catalog, pair.a, pair.b)
     # A file that was both moved and given new metadata leaves no old file for the copy check to read.
-    elif pair.provisional and pair.kind == "edit" and _look_identical(catalog, pair):
+    elif pair.provisional and pair.kind == PairKind.EDIT and _look_identical(catalog, pair):
         inheritance.pass_on(catalog, pair.a, pair.b, pair.turn)
         inheritance.pass_on(catalog, pair.b, pair.a, -pair.turn % 360)
 

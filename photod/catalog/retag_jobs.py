@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from photod.catalog.database import Catalog, listed
+from photod.catalog.kinds import PairKind
 
 MODELS = ""  # the pass that follows a change of heads or of the retake classifier
 
@@ -144,7 +145,8 @@ def decided_pairs(catalog: Catalog, measure_count: int) -> list[tuple[int, int, 
 def rescore_pairs(catalog: Catalog, scores: Iterable[tuple[int, int, float]]) -> None:
     """A pair that is no retake any more keeps its row, without a kind, so that a rollback brings it back."""
     rows = [
-        {"a": a, "b": b, "score": round(score, 3), "kind": "retake" if score >= 0.5 else None} for a, b, score in scores
+        {"a": a, "b": b, "score": round(score, 3), "kind": PairKind.RETAKE if score >= 0.5 else None}
+        for a, b, score in scores
     ]
     changed = "a = :a and b = :b and (kind is not :kind or abs(score - :score) > 0.002)"
     regroup = f"insert into regroupings select a from pairs where {changed} and kind is not :kind"

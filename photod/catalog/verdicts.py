@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from photod.catalog.copy_sets import copies_of
 from photod.catalog.database import Catalog
-from photod.catalog.kinds import GroupKind, UserVerdict
+from photod.catalog.kinds import GroupKind, PairKind, UserVerdict
 
 TABLES = ("verdicts", "chosen_keepers", "user_rotations")
 
@@ -29,7 +29,7 @@ def choose_keeper(catalog: Catalog, kind: GroupKind, picture_id: int, file_id: i
 def relation(catalog: Catalog, a: int, b: int) -> tuple[str, str]:
     """The kind of pair that two pictures make, and what differs."""
     if a == b:
-        return "exact", ""
+        return PairKind.EXACT, ""
     for kind, change in catalog.rows(
         "select kind, change from pairs where a = ? and b = ? and kind not null", sorted((a, b))
     ):

@@ -6,6 +6,7 @@ from math import prod
 from photod.catalog import pairs
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Member
+from photod.catalog.kinds import PairKind
 from photod.catalog.pairs import Better, Pair
 from photod.duplicates.keeper import is_export
 from photod.errors import UnreadablePhoto
@@ -75,8 +76,8 @@ def _compared(catalog: Catalog, a: Member, b: Member) -> Pair:
         raise _NotACopy("only identical videos are copies")
     stored = pairs.between(catalog, a.picture.id, b.picture.id)
     if stored and not stored.provisional:
-        if stored.kind in ("edit", "retake"):
-            raise _NotACopy("one is an edit" if stored.kind == "edit" else "it is a retake")
+        if stored.kind in (PairKind.EDIT, PairKind.RETAKE):
+            raise _NotACopy("one is an edit" if stored.kind == PairKind.EDIT else "it is a retake")
         if stored.better:
             return stored
     pair = _compare_files(a, b)
@@ -105,4 +106,4 @@ def _compare_files(a: Member, b: Member) -> Pair:
     if check.fault:
         raise _NotACopy(check.fault)
     change = copies.name_copy(one.metadata, other.metadata, turn)
-    return Pair(a.picture.id, b.picture.id, "copy", 1, change, turn, better=check.better)
+    return Pair(a.picture.id, b.picture.id, PairKind.COPY, 1, change, turn, better=check.better)

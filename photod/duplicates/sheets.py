@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from photod.catalog.kinds import PairKind
 from photod.catalog.prints import SHARES_A_PRINT, PrintRecord
 from photod.duplicates.candidates import shortlist
 from photod.duplicates.compare import Judge
@@ -67,14 +68,14 @@ def examine(judge: Judge, a: ComparedPicture, b: ComparedPicture) -> Comparison:
     all_alike = ({one for one, _ in alike}, {other for _, other in alike}) == (set(ours), set(theirs))
     # A small copy of a sheet may not be taken for one, or may lose a print.
     may_be_copy = _same_shape(a, b) and (bool(alike) or len(ours) != len(theirs) or not (a.prints and b.prints))
-    if may_be_copy and (whole := judge.examine(a, b)).verdict.kind == "copy":
+    if may_be_copy and (whole := judge.examine(a, b)).verdict.kind == PairKind.COPY:
         return whole
     (one, other), best = max(tried.items(), key=lambda item: (bool(item[1].verdict.kind), item[1].verdict.score))
     findings = [f"{_name(one, a)} against {_name(other, b)}" for one, other in alike or [(one, other)]]
     best = best.amended(evidence=(*(Evidence("prints", each) for each in findings), *best.verdict.evidence))
     if not (several and alike):
         return best.amended(measures=())  # retraining reads whole pictures
-    return best.amended(kind="retake", change=SAME_PRINTS if all_alike else SHARES_A_PRINT, turn=0, measures=())
+    return best.amended(kind=PairKind.RETAKE, change=SAME_PRINTS if all_alike else SHARES_A_PRINT, turn=0, measures=())
 
 
 def _same_shape(a: ComparedPicture, b: ComparedPicture) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import PairKind
 from photod.catalog.pairs import Better
 from photod.config import Config
 from photod.duplicates import sheets
@@ -67,7 +68,7 @@ def compare(catalog: Catalog | None, config: Config, a: AnyPath, b: AnyPath) -> 
         except UnreadablePhoto as error:
             raise PhotodError(f"{path} could not be read: {error}") from error
     comparison = sheets.examine(worker.judge, *pictures)
-    by_prints = any(each.prints for each in pictures) and comparison.verdict.kind not in ("exact", "copy")
+    by_prints = any(each.prints for each in pictures) and comparison.verdict.kind not in (PairKind.EXACT, PairKind.COPY)
     return Compared(Path(a), Path(b), comparison, pictures[0].sha256 > pictures[1].sha256, by_prints)
 
 

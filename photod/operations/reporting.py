@@ -7,6 +7,7 @@ from typing import NamedTuple
 from photod.catalog import overview, selection, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.groups import Group, Member
+from photod.catalog.kinds import PairKind
 from photod.catalog.locks import running_daemon
 from photod.catalog.overview import Backlog
 from photod.catalog.selection import Scope
@@ -21,7 +22,7 @@ class Relation(NamedTuple):
     change: str
 
     def __str__(self) -> str:
-        if self.kind == "exact":
+        if self.kind == PairKind.EXACT:
             return "the same bytes"
         return self.kind if self.change in ("", "none") else f"{self.kind}: {self.change}"
 

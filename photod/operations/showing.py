@@ -4,6 +4,7 @@ from typing import Any
 
 from photod.catalog import events, files, pairs, pictures, places, timeline
 from photod.catalog.database import Catalog
+from photod.catalog.kinds import PairKind
 from photod.media.values import distinct, joined
 from photod.operations.arguments import AnyPath, catalogued
 from photod.organize.annotations import all_levels
@@ -13,7 +14,7 @@ _MOST_FILES = 20  # listed for one picture
 
 def show(catalog: Catalog, photo: AnyPath) -> dict[str, Any]:
     file = catalogued(catalog, photo)
-    related = [(file.picture_id, "exact", "")] + [
+    related = [(file.picture_id, PairKind.EXACT, "")] + [
         (pair.a + pair.b - file.picture_id, pair.kind or "", pair.change)
         for pair in pairs.of_picture(catalog, file.picture_id)
     ]

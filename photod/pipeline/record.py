@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from photod.catalog import files, inheritance, pending, pictures, verdicts
 from photod.catalog.database import Catalog
 from photod.catalog.files import File, stat_file
-from photod.catalog.kinds import FileStatus
+from photod.catalog.kinds import FileStatus, PairKind
 from photod.catalog.pending import Stage
 from photod.catalog.pictures import PictureRecord
 from photod.duplicates.appearance import turn_between
@@ -105,10 +105,10 @@ def _succeed(catalog: Catalog, old: int, new: int, known: bool) -> None:
     both = pictures.load(catalog, (old, new))
     kind, _ = verdicts.relation(catalog, old, new)
     times = {picture.metadata.taken_at for picture in both.values()} - {None}
-    if known and kind not in ("copy", "edit") and (kind == "retake" or len(times) > 1):
+    if known and kind not in (PairKind.COPY, PairKind.EDIT) and (kind == PairKind.RETAKE or len(times) > 1):
         return
     turn = turn_between(both[old].appearance, both[new].appearance)
-    if turn is None and (not known or kind == "edit") and pictures.has_features(catalog, old):
+    if turn is None and (not known or kind == PairKind.EDIT) and pictures.has_features(catalog, old):
         before, after = (Signature.from_bytes(*pictures.stored_features(catalog, id_)).embedding for id_ in (old, new))
         turn = 0 if before @ after > _SAME_SUBJECT else None
     if turn is not None:

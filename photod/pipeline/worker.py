@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from photod.catalog.kinds import PairKind
 from photod.catalog.pairs import Pair
 from photod.catalog.pictures import PictureRecord
 from photod.classify.model import Model
@@ -101,7 +102,7 @@ class Worker:
         except UnreadablePhoto as error:
             return Pair(*task.picture_ids, None, provisional=not _is_lasting(error))
         # Only the check for a copy needs the files, and it falls back to `edit` without them.
-        provisional = verdict.kind == "edit" and not all(picture.path.is_file() for picture in task.pictures)
+        provisional = verdict.kind == PairKind.EDIT and not all(picture.path.is_file() for picture in task.pictures)
         a, b = task.picture_ids
         return Pair(
             a,
