@@ -48,10 +48,10 @@ class Policy:
 
 
 # A tilt sensor is fooled by a camera that points at the ground, so even its word can be overruled.
-CAMERA = Policy(upright_odds=6, keep=0.3, turn=0.97, least=0.9, inverted_odds=-1)
+CAMERA = Policy(upright_odds=7, keep=0.3, turn=0.97, least=0.9, inverted_odds=-1)
 # A camera without a sensor is often held on its side, but hardly ever upside down.
-UNSENSED = Policy(upright_odds=3, keep=0.8, turn=0.99, least=0.8, inverted_odds=-3)
-SCANNED = Policy(upright_odds=2.5, keep=0.95, turn=0.99, least=0.5)  # or stripped of its EXIF
+UNSENSED = Policy(upright_odds=4, keep=0.8, turn=0.99, least=0.8, inverted_odds=-2)
+SCANNED = Policy(upright_odds=2.5, keep=0.9, turn=0.99, least=0.6)  # or stripped of its EXIF
 # A print on a sheet was laid wherever it fitted, so the likeliest turn is taken.
 ANY_WAY_UP = Policy(upright_odds=0.3, keep=0.995, turn=0.995, least=0.3)
 # Classic features are wrong so often that they turn only the plainest cases.
