@@ -181,7 +181,7 @@ def test_rotations_teach_the_orientation_head(albums):
         with open_catalog(albums.catalog) as catalog:
             samples = gather_samples(catalog, original_setup(catalog, albums.config))["orientation"]
             head = Model.from_bytes(current_setup(catalog, albums.config).heads).orientation.head
-        scores = head.judge(np.array([each.features for each in samples if each.label == 0])).scores
+        scores = head.judge(np.array([each.features[:-1] for each in samples if each.label == 0])).scores
         return scores[1:].max(axis=0) - scores[0]
 
     albums.run("rotate", *albums.shots["flower"], "0")
