@@ -155,7 +155,7 @@ def test_links_and_overlapping_folders_never_make_a_file_its_own_duplicate(libra
 def test_what_is_not_a_photo_or_is_excluded_is_skipped_quietly(library):
     library.configure(f'exclude = ["drafts", "*.small.jpg", "{library.folder}/2019/work/"]')
     cat = save("cat", library.folder / "cat.jpg")
-    for name in ["@eaDir/a.jpg", ".thumbnails/a.jpg", "._cat.JPG", ".Trash-1000/a.jpg", "clip.mov", "a/drafts/a.jpg",
+    for name in ["@eaDir/a.jpg", ".thumbnails/a.jpg", "._cat.JPG", ".Trash-1000/a.jpg", "notes.txt", "a/drafts/a.jpg",
                  "a.small.jpg", "2019/work/a.jpg"]:  # fmt: skip
         (library.folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(cat, library.folder / name)

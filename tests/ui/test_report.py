@@ -37,9 +37,7 @@ def keepers(library, *words):
 def test_copies_come_first_by_the_space_to_be_won(library):
     assert keepers(library) == ["trip/coffee", "cat", "motorcycle"]
     text = library.run("report").stdout
-    assert (
-        text.index("Copies: 2 groups") < text.index("(the highest resolution)") < text.index("Similar shots: 1 group")
-    )
+    assert text.index("Copies: 2 groups") < text.index("(the best picture)") < text.index("Similar shots: 1 group")
     first = library.run("report", "--limit", "1").stdout
     assert "2 more groups not shown" in first
     assert "cat.jpg" not in first
