@@ -184,7 +184,7 @@ def test_rotations_teach_the_orientation_head(albums):
         scores = head.judge(np.array([each.features[:-1] for each in samples if each.label == 0])).scores
         return scores[1:].max(axis=0) - scores[0]
 
-    albums.run("rotate", *albums.shots["flower"], "0")
+    albums.run("rotate", *albums.shots["coffee"], "0")
     model = Model.shipped("network")
     head = model.orientation.head
     head = replace(head, priors=head.priors + np.float32([np.median(leanings()) - 0.3, 0, 0, 0]))
