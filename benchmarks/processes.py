@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 
 
-def photod(*words: object, catalog: Path) -> list[str]:
-    return [sys.executable, "-m", "photod", *map(str, words), "--catalog", str(catalog), "--config", os.devnull]
+def photod(*words: object, catalog: Path, config: Path = Path(os.devnull)) -> list[str]:
+    return [sys.executable, "-m", "photod", *map(str, words), "--catalog", str(catalog), "--config", str(config)]
 
 
 def family_memory(pid: int) -> float:

@@ -28,8 +28,9 @@ from benchmarks.processes import family_memory, photod
 OUTCOME = {
     "photos": "select path, sha256, width, height, taken_at, rotation, status from photos",
     "tags": "select * from photo_tags",
-    "groups": """select a.kind, a.path, b.path from duplicate_groups a
-        join duplicate_groups b on a.group_id = b.group_id and b.keeper""",
+    # A keeper is named by its hash: of two identical files, the one that came first is kept.
+    "groups": """select a.kind, a.path, p.sha256 from duplicate_groups a
+        join duplicate_groups b on a.group_id = b.group_id and b.keeper join photos p on p.path = b.path""",
     "problems": "select * from problems",
 }
 
@@ -74,6 +75,8 @@ def query(catalog: Path, sql: str) -> list[tuple]:
 def soak(sources: list[Path], home: Path, count: int, kills: int, idle_seconds: float) -> Result:
     rng, folder, catalog = random.Random(0), home / "photos", home / "soaked.db"
     folder.mkdir()
+    config = home / "config.toml"
+    config.write_text("search_by_words = false")  # indexing changes tags, and `scan` does not index
     contents = list(islice(drops(rng.sample(sources, len(sources)), rng), count))
     waiting = [(folder / f"card {n // 200}/IMG_{n:04d}.jpg", data) for n, data in enumerate(contents)]
     hashes = {path: hashlib.sha256(data).digest() for path, data in waiting}
@@ -93,7 +96,7 @@ def soak(sources: list[Path], home: Path, count: int, kills: int, idle_seconds: 
             time.sleep(0.05)
 
     def start() -> subprocess.Popen:
-        return subprocess.Popen(photod("watch", folder, catalog=catalog), stderr=subprocess.DEVNULL)
+        return subprocess.Popen(photod("watch", folder, catalog=catalog, config=config), stderr=subprocess.DEVNULL)
 
     first, second = waiting[: len(waiting) // 2], waiting[len(waiting) // 2 :]
     for burst in range(kills):

@@ -5,12 +5,12 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from photod.catalog.taught import Taught
 from photod.text import counted
 from photod.ui.listing import write_facts, write_rows
 
 if TYPE_CHECKING:
     from photod.catalog.model_versions import ModelVersion
-    from photod.catalog.taught import Taught
 
 _TRIAL = ("head", "held_back", "before", "after", "general_before", "general_after", "outcome")
 _SHOWN_IN_STATUS = 4

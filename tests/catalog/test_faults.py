@@ -110,7 +110,7 @@ def test_without_a_network_the_error_names_the_ways_out(library):
         ('exlude = ["x"]', "did you mean 'exclude'"),
         ("workers = 0", "'workers' must be a whole number"),
         ('retrain_at = "25:00"', "'retrain_at' must be a time"),
-        ("folders = [/photos]", "line 1"),
+        ("search_by_words = false\nfolders = [/photos]", "line 2"),
         ("[photod]\nworkers = 1", "no setting 'photod'"),
     ],
 )
