@@ -66,4 +66,5 @@ def fit_opinion(name: str, originals: Samples, prompt: Floats) -> tuple[Floats, 
     direction = weights[:-1] + weights[-1] * prompt
     opinions = embeddings @ direction
     opinions[known] = scores[:, 0] - linear.offset[0] + centre @ weights
-    return direction.astype(np.float32), opinions
+    spread = opinions.std()  # few labels give faint scores, which the penalty of a later fit would silence
+    return (direction / spread).astype(np.float32), opinions / spread
