@@ -36,11 +36,12 @@ def _with_previews_in(cache: Path) -> dict[str, str]:
 
 
 def repeated(photos: Path, home: Path, count: int) -> None:
-    """The files are the first 100 kB of real ones: they have dates, and the first import need not analyse them."""
+    """The files are the first 100 kB of real ones, so all have one size and none is catalogued: the worst case."""
     heads = [path.read_bytes()[:100_000] for path in sorted(photos.rglob("*")) if path.is_file()]
     for number in range(count):
         (folder := home / "card/DCIM" / str(100 + number // 1000)).mkdir(parents=True, exist_ok=True)
-        (folder / f"IMG_{number:05}.JPG").write_bytes(heads[number % len(heads)] + os.urandom(8))
+        head, comment = heads[number % len(heads)], b"\xff\xfe\x00\x0a%08d" % number
+        (folder / f"IMG_{number:05}.JPG").write_bytes(head[:2] + comment + head[2:])
     command = photod("import", home / "card", "--into", home / "library", "--yes", catalog=home / "known.db")
     seconds(command)
     print(f"{count:,} known files again: {median(seconds(command) for _ in range(ROUNDS)):.2f} s")

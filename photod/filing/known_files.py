@@ -3,12 +3,14 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from photod.catalog import files, imports
 from photod.catalog.database import Catalog
 from photod.catalog.files import FileStat
 from photod.catalog.kinds import FileStatus
+from photod.errors import UnreadablePhoto
 from photod.filing.library_copies import LibraryCopies, LibraryCopy
 from photod.filing.sources import FileSet
 from photod.media.digest import open_regular, sha256_of
@@ -23,7 +25,8 @@ class KnownFiles:
         self._stats = {path: file_stat for file_set in sets for path, file_stat in file_set.stats.items()}
         self._sizes = Counter(file_stat.size for file_stat in self._stats.values())
         self._rewritten_sizes = imports.sizes_near_rewritten(catalog)
-        self._uncatalogued: defaultdict[int, list[Path]] = defaultdict(list)  # the library's files, by size
+        # The library's files, by size and then by their first bytes: uncompressed RAWs and scans all have one size.
+        self._uncatalogued: defaultdict[int, dict[int, list[Path]]] = defaultdict(dict)
         self._hashes: dict[Path, str] = {}
         self.remembered: list[tuple[FileStat, int, str]] = []  # for `imports.remember_hashes`
 
@@ -34,7 +37,8 @@ class KnownFiles:
             for path, stat in alike.items():
                 file = files.at(self._catalog, path)
                 if not file or file.status != FileStatus.PRESENT or file.file_stat[:3] != FileStat.of(stat)[:3]:
-                    self._uncatalogued[stat.st_size].append(Path(path))
+                    with suppress(UnreadablePhoto):
+                        self._uncatalogued[stat.st_size].setdefault(head_checksum(Path(path)), []).append(Path(path))
 
     def may_be_known(self, path: Path) -> bool:
         """False where no file that photod knows of, nor any other source file, has this size."""
@@ -60,7 +64,9 @@ class KnownFiles:
         if not self.may_be_known(path):
             return []
         sha256 = self.hash_of(path)
-        unscanned = (LibraryCopy(other, sha256, False) for other in self._uncatalogued.get(self._stats[path].size, ()))
+        by_head = self._uncatalogued.get(self._stats[path].size)
+        alike = by_head.get(head_checksum(path), []) if by_head else []
+        unscanned = (LibraryCopy(other, sha256, False) for other in alike)
         found = {
             copy.path
             for copy in (*self._copies.listed(sha256), *unscanned)

@@ -118,6 +118,16 @@ def test_what_the_library_holds_is_skipped_though_moved_unscanned_or_rotated(lib
     assert on_disk(library) == before
 
 
+def test_unscanned_files_of_one_size_are_told_apart(library, card):
+    for name in ("cat", "rocket", "coffee"):
+        save(photo(name).resize((240, 180)), card / f"{name}.tif")
+    assert len({path.stat().st_size for path in card.iterdir()}) == 1
+    copy(card / "cat.tif", library.folder / "pet.tif")
+    copy(card / "rocket.tif", library.folder / "launch.tif")
+    bring(library, card)
+    assert sorted(Path(path).name for path in on_disk(library)) == ["coffee.tif", "launch.tif", "pet.tif"]
+
+
 def test_a_late_companion_joins_its_photo_and_one_that_differs_is_not_lost(library, card):
     photo = copy(small("cat", card / "one/IMG_1.JPG"), library.folder / "album/pet.jpg")
     library.scan()
