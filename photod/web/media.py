@@ -3,7 +3,7 @@
 import io
 from typing import TYPE_CHECKING, Protocol
 
-from flask import Blueprint, Response, jsonify, request, send_file, url_for
+from flask import Blueprint, Response, jsonify, send_file, url_for
 
 from photod.web.session import library
 
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 pages = Blueprint("media", __name__)
 
-_TILE_SIDE = 400
 # What a browser may be able to show as it is. Any other picture is converted.
 _TYPES = {"JPEG": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp", "MP4": "video/mp4", "MKV": "video/webm"}
 
@@ -23,17 +22,14 @@ class _Shown(Protocol):
     rotation: int
 
 
-def preview_url(photo: _Shown, endpoint: str = "preview", **options: int) -> str:
+def preview_url(photo: _Shown, endpoint: str = "preview") -> str:
     """The address changes with the picture and its rotation, so the browser may keep what it gets."""
-    return url_for(f"media.{endpoint}", file_id=photo.id, v=f"{photo.sha256[:8]}-{photo.rotation}", **options)  # type: ignore[arg-type]
+    return url_for(f"media.{endpoint}", file_id=photo.id, v=f"{photo.sha256[:8]}-{photo.rotation}")
 
 
 @pages.get("/preview/<int:file_id>")
 def preview(file_id: int) -> Response:
-    image = library().preview(library().file(file_id).path)
-    if "tile" in request.args:
-        image.thumbnail((_TILE_SIDE, _TILE_SIDE))
-    return _jpeg(image, quality=85)
+    return _jpeg(library().preview(library().file(file_id).path), quality=85)
 
 
 @pages.get("/full/<int:file_id>")
