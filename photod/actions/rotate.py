@@ -132,8 +132,8 @@ def _prove(rotation: Rotation, new: bytes) -> None:
     size = (old.height, old.width) if rotation.degrees % 180 else (old.width, old.height)
     expected = replace(old, width=size[0], height=size[1], orientation=now.orientation)
     expected = replace(expected, camera_oriented=now.camera_oriented, camera_original=now.camera_original)
-    error = np.abs(_coarse(before, rotation.degrees) - _coarse(after, 0)).mean()
-    if now != expected or (now.orientation or 1) != rotation.orientation or error > _PROOF_ERROR:
+    difference = np.abs(_coarse(before, rotation.degrees) - _coarse(after, 0)).mean()
+    if now != expected or (now.orientation or 1) != rotation.orientation or difference > _PROOF_ERROR:
         raise CannotPatch
 
 

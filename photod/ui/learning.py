@@ -1,18 +1,19 @@
 """Model versions and taught tags, as they are printed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from photod.catalog.taught import Taught
 from photod.text import counted
 from photod.ui.listing import write_facts, write_rows
 
 if TYPE_CHECKING:
     from photod.catalog.model_versions import ModelVersion
+    from photod.catalog.taught import Taught
 
 _TRIAL = ("head", "held_back", "before", "after", "general_before", "general_after", "outcome")
+_TAUGHT = ("tag", "examples", "counter_examples", "found", "expected_precision", "expected_recall", "methods")
 _SHOWN_IN_STATUS = 4
 _ENOUGH = 5  # examples
 
@@ -58,7 +59,7 @@ def write_trials(trials: Iterable[Mapping[str, Any]]) -> None:
 
 def write_taught_tags(tags: Iterable[Taught], output: str) -> None:
     rows = (asdict(tag) | ({} if output == "json" else {"methods": _methods(tag)}) for tag in tags)
-    write_rows(rows, [field.name for field in fields(Taught)], output)
+    write_rows(rows, _TAUGHT, output)
 
 
 def write_taught(tag: Taught, unsure: Sequence[tuple[Path, float]], output: str, unindexed: int) -> None:

@@ -1,5 +1,7 @@
 """The timeline, search, and a photo's own page."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request
 
 from photod.errors import PhotodError
@@ -35,7 +37,7 @@ def search() -> str:
     typed, page = request.args, page_number()
     words = [typed["q"]] if typed.get("q", "").strip() else []
     filters = {name: typed[name].strip() for name in _FILTERS if typed.get(name, "").strip()}
-    switches = {name: name in typed for name in ("exact", "nearest")}
+    switches: dict[str, Any] = {name: name in typed for name in ("exact", "nearest")}
     try:
         like = library().file(file_id).path if (file_id := typed.get("like", type=int)) else None
         found = library().search(*words, like=like, limit=(page + 1) * TILES_AT_A_TIME, **filters, **switches)

@@ -47,7 +47,8 @@ def plan_emptying() -> str:
 @pages.post("/trash/<any(copies, empty):kind>")
 def carry_out(kind: str) -> Response:
     check_step()
-    (planned, plan), session().plan = session().plan or (None, None), None
+    planned, plan = session().plan or abort(409)
+    session().plan = None
     if planned != kind:
         abort(409)
     if kind == "copies":
