@@ -178,8 +178,9 @@ def test_pictures_are_drawn_in_the_best_way_that_the_terminal_offers(library, at
     env = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "COLUMNS": "80", "LINES": "24"}
     process = library.start("review", stdin=theirs, stdout=theirs, stderr=theirs, env=env)
     os.close(theirs)
-    answers = {b"\x1b[c": b"\x1b[?%sc" % attributes, b"\x1b[16t": b"\x1b[6;20;10t"}
-    answers |= {b"a=q": b"\x1b_Gi=1;%s\x1b\\" % kitty} if kitty else {}
+    # In the order of the questions, as a terminal answers: the last one ends the probe.
+    answers = {b"a=q": b"\x1b_Gi=1;%s\x1b\\" % kitty} if kitty else {}
+    answers |= {b"\x1b[16t": b"\x1b[6;20;10t", b"\x1b[c": b"\x1b[?%sc" % attributes}
     seen, keys = b"", [(picture, b"\r"), (b"coffee.jpg", b"q")]
     try:
         with suppress(OSError):
