@@ -28,7 +28,7 @@ def test_the_timeline_shows_each_picture_once_newest_first_and_names_stay_text(p
     page.get_by_role("link", name="2019", exact=True).click()
     expect(page.locator(".event").first.locator(".tile")).to_have_count(1)
     page.goto("")
-    page.locator(".tile a").first.focus()
+    page.locator(".event").first.locator(".tile a").first.focus()  # events load in any order
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text('<img src=x onerror="document.title=1"> & \\x1b[31m.jpg')
 
