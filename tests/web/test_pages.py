@@ -104,7 +104,9 @@ def test_zoom_is_in_step_to_the_files_own_pixels_and_the_blink_is_aligned(page):
 def test_a_similar_shot_that_was_never_on_the_screen_does_not_go(home, page):
     page.set_viewport_size({"width": 380, "height": 560})
     page.goto("duplicates")
-    press(page, "s", "Enter")
+    press(page, "s")
+    expect(page.locator("[name=seen]").first).to_be_enabled()  # the first photo has been painted
+    press(page, "Enter")
     expect(page.locator(".notices")).to_contain_text("Look at photo 2 first")
     assert on_disk(home, trashed=True) == {}
     press(page, "u")
